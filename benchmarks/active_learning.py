@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import notelens
-from notelens.review import queues
 from notelens.stats.metrics import macro_f1, micro_f1
+from notelens.study import queues
 
 SIZES = (60, 120, 180, 240, 300, 360, 420, 480, 540, 600)
 

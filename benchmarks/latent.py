@@ -12,10 +12,10 @@ from measure import duration, quickest, table
 import notelens
 from notelens import Corpus
 from notelens.features.catalogue import templates_named
+from notelens.recipes import latent, nrc_latent
+from notelens.recipes.train import examples_of
 from notelens.stats.metrics import count
 from notelens.stats.tokens import token_counts
-from notelens.training import examples_of
-from notelens.tuning import latent, nrc_latent
 
 SENTENCE_SYSTEMS = {
     "`nrc`, base and thesaurus": ("nrc", {"features": "base,thesaurus"}),

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 import psutil
 
-from notelens.corpus import SPANS, Corpus
+from notelens.core.corpus import SPANS, Corpus
 from notelens.formats.reading import read, read_batches
 from notelens.formats.writing import write_batches
 from notelens.text.codepoints import encode

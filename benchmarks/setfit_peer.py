@@ -22,9 +22,9 @@ from sklearn.base import clone
 from transformers import TrainerCallback
 
 import notelens
-from notelens.models.backend import training_precision
+from notelens.encoders.backend import training_precision
+from notelens.recipes.neural.recipe import SETTINGS
 from notelens.stats.metrics import macro_f1, micro_f1
-from notelens.tuning.neural import SETTINGS
 
 
 class Budget(TrainerCallback):

@@ -13,7 +13,7 @@ import zipfile
 from itertools import pairwise
 from pathlib import Path
 
-TABLE = Path(__file__).parent.parent / "src/notelens/lexicons/data/roget.json.gz"
+TABLE = Path(__file__).parent.parent / "src/notelens/text/lexicons/data/roget.json.gz"
 HEADING = re.compile(r"^ *(\d+[a-z]?)\. +(?![A-Z]{3})((?:\[[^\]]*\]|[^\[\n]|\n(?!\n))*?)--\s", re.MULTILINE)
 ASIDE = re.compile(r"\[[^\]]*\]|\([^)]*\)|&c\.?(\s+(adj|adv|n|v)\.)?|\b\d+[a-z]?\b")
 PART_OF_SPEECH = re.compile(r"\b(N|V|Adj|Adv|Int|Phr)\.")

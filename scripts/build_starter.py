@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import notelens
-from notelens.model import STARTER_NOTICE, Model, starter_codebook
-from notelens.tuning.cold_start import starter_sentences
+from notelens.models.model import STARTER_NOTICE, Model, starter_codebook
+from notelens.training.codebook_rows import starter_sentences
 
 FOLDER = Path(__file__).parent.parent / "src/notelens/starter"
 SETTINGS = {"features": "base,character,prefixes,edges,sentence"}

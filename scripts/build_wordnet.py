@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-DATA = Path(__file__).parent.parent / "src/notelens/lexicons/data"
+DATA = Path(__file__).parent.parent / "src/notelens/text/lexicons/data"
 FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 WORD = re.compile("[a-z]{2,}")
 # These name no one feeling, so each of their kinds is a class.

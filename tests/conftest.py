@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from notelens.cli import main
-from notelens.corpus import Corpus
+from notelens.core.corpus import Corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from notelens.compute import in_threads
+from notelens.core.compute import in_threads
 
-MODULE = "from notelens.compute import kernel\n\n@kernel\ndef double(value):\n    return 2 * value\n"
+MODULE = "from notelens.core.compute import kernel\n\n@kernel\ndef double(value):\n    return 2 * value\n"
 
 
 @pytest.mark.parametrize("has_user_cache", [True, False])

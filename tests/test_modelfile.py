@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 import notelens
-from notelens import NotelensError, files
+from notelens import NotelensError
+from notelens.core import files
 
 
 @pytest.fixture

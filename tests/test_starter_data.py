@@ -83,7 +83,9 @@ def test_codebook_defines_every_label():
 
 
 def test_near_synonyms_are_single_lower_case_words():
-    lists = json.loads((PACKAGE / "lexicons" / "data" / "near_synonyms.json").read_text(encoding="utf-8"))
+    lists = json.loads(
+        (PACKAGE / "text" / "lexicons" / "data" / "near_synonyms.json").read_text(encoding="utf-8")
+    )
     assert set(lists) == {part for label in LABELS for part in label.split("_")}
     for entries in lists.values():
         assert len(entries) >= 25

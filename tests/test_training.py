@@ -4,10 +4,10 @@ import pytest
 
 import notelens
 from notelens import Corpus, NotelensError
-from notelens.codebook import Code
+from notelens.core.codebook import Code
+from notelens.recipes import nrc
+from notelens.recipes.train import examples_of
 from notelens.stats.metrics import count, micro_f1
-from notelens.training import examples_of
-from notelens.tuning import nrc
 
 
 def noisy(planted, documents, seed):

@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 
 if TYPE_CHECKING:
     from notelens.api import Model, cross_label, load, read, train, write
-    from notelens.corpus import Corpus
+    from notelens.core.corpus import Corpus
 
 __version__ = "0.1.0"
 __all__ = ["Corpus", "Model", "NotelensError", "cross_label", "load", "read", "train", "write"]

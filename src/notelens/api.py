@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from notelens.corpus import Corpus
-from notelens.files import PathLike
+from notelens.core.corpus import Corpus
+from notelens.core.files import PathLike
 from notelens.formats import reading, writing
 from notelens.formats.options import ReadOptions
-from notelens.model import Model, load
-from notelens.training import cross_label, train
+from notelens.models.model import Model, load
+from notelens.recipes.train import cross_label, train
 
 __all__ = ["Corpus", "Model", "cross_label", "load", "read", "train", "write"]
 

@@ -12,11 +12,11 @@ from uuid import uuid4
 
 import polars as pl
 
-from notelens.corpus import MODEL_COLUMNS, Corpus
-from notelens.errors import NotelensError, import_extra
-from notelens.files import replacing
-from notelens.model import Model
-from notelens.progress import log
+from notelens.core.corpus import MODEL_COLUMNS, Corpus
+from notelens.core.errors import NotelensError, import_extra
+from notelens.core.files import replacing
+from notelens.core.progress import log
+from notelens.models.model import Model
 
 distributed = import_extra("distributed", "cluster", "--scheduler")
 

@@ -10,10 +10,10 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from notelens.corpus import Corpus
+from notelens.core.corpus import Corpus
 from notelens.recipes import DEFAULT
+from notelens.recipes.train import train
 from notelens.stats.metrics import micro_f1
-from notelens.training import train
 
 
 class SentenceClassifier(ClassifierMixin, BaseEstimator):

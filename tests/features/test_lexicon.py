@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import notelens
-from notelens.errors import NotelensError
-from notelens.features.lexicon import Matcher, lexicon_template
+from notelens.core.errors import NotelensError
 from notelens.features.lexicon_files import read_lexicon
+from notelens.features.templates.lexicon import Matcher, lexicon_template
 from notelens.text.batch import Batch
 
 WORD = st.text("ab", min_size=1, max_size=3)

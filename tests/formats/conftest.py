@@ -41,5 +41,5 @@ def labels_of(rows_of):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr("notelens.formats.decoding.BLOCK_BYTES", 150)
-    monkeypatch.setattr("notelens.formats.parquet.BLOCK_ROWS", 7)
-    monkeypatch.setattr("notelens.formats.plaintext.BLOCK_CHARACTERS", 150)
+    monkeypatch.setattr("notelens.formats.tables.parquet.BLOCK_ROWS", 7)
+    monkeypatch.setattr("notelens.formats.documents.plaintext.BLOCK_CHARACTERS", 150)

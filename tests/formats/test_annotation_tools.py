@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 from notelens.formats.reading import read
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 from notelens.formats.reading import read
 from notelens.formats.summary import summarise
 from notelens.formats.writing import write

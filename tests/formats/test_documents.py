@@ -5,8 +5,8 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
 from notelens.formats.reading import read, read_batches
 from notelens.formats.writing import write
 

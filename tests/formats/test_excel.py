@@ -5,8 +5,8 @@ import openpyxl
 import polars as pl
 import pytest
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
 from notelens.formats.codebooks import is_codebook
 from notelens.formats.reading import read
 from notelens.formats.writing import write

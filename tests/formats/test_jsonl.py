@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 from notelens.formats.reading import read
 
 GOOD = '{"text": "Hello.", "labels": []}\n'

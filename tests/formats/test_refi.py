@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 from notelens.formats.reading import read
 from notelens.formats.writing import write
 

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import notelens
-from notelens.codebook import Code
-from notelens.corpus import NAMES, SPANS
+from notelens.core.codebook import Code
+from notelens.core.corpus import NAMES, SPANS
 from notelens.formats.frames import records
-from notelens.formats.reviewrows import SENTENCE, apply_decisions
-from notelens.review.documents import Documents
-from notelens.review.store import Decision, Store
+from notelens.study.documents import Documents
+from notelens.study.reviewrows import SENTENCE, apply_decisions
+from notelens.study.store import Decision, Store
 
 # Never regenerate this file: it stands for the stores that users already have. A new version adds another.
 RELEASED = Path(__file__).parents[1] / "fixtures" / "version-1.review"

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import notelens
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
 from notelens.formats.frames import records, stack
 from notelens.formats.reading import read, read_batches
 from notelens.formats.writing import write, write_batches

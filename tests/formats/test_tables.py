@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notelens.codebook import Code
-from notelens.errors import NotelensError
+from notelens.core.codebook import Code
+from notelens.core.errors import NotelensError
 from notelens.formats.codebooks import is_codebook, read_codebook
 from notelens.formats.options import ReadOptions
 from notelens.formats.reading import read, read_batches

@@ -10,9 +10,9 @@ import pytest
 
 import notelens
 from notelens.recipes import DEFAULT
-from notelens.review.app import Preferences
-from notelens.review.importing import open_store
-from notelens.review.server import Server
+from notelens.study.importing import open_store
+from notelens.web.app import Preferences
+from notelens.web.server import Server
 
 CUES = {"thanks": "thank you kindly", "love": "I love you dearly", "worry": "I am worried sick"}
 TOPICS = ["garden", "parcel", "kettle", "bicycle", "harbour", "piano", "orchard"]

@@ -6,9 +6,9 @@ import pytest
 
 import notelens
 from notelens import NotelensError
-from notelens.review.documents import Documents
-from notelens.review.importing import open_store, store_path
-from notelens.review.store import Decision
+from notelens.study.documents import Documents
+from notelens.study.importing import open_store, store_path
+from notelens.study.store import Decision
 
 
 def opened(*inputs):

@@ -2,7 +2,7 @@ import numpy as np
 import psutil
 
 import notelens
-from notelens.review import queues
+from notelens.study import queues
 
 
 def test_the_model_learns_a_new_label_and_can_be_exported(serve, save, letters, model_file):

@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from notelens.review import app
+from notelens.web import app
 
 
 def test_it_needs_the_token_and_its_own_host_and_origin(serve, study):

@@ -2,7 +2,7 @@ import logging
 
 import numpy as np
 
-from notelens.corpus import Corpus
+from notelens.core.corpus import Corpus
 from notelens.stats.coders import merge_coders
 from notelens.stats.miscoded import probably_miscoded
 

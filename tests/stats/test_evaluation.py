@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
 from notelens.stats.bootstrap import paired_bootstrap, resample_sums
 from notelens.stats.confusions import confusions
 from notelens.stats.evaluation import evaluate

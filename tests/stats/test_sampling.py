@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
 from notelens.stats.sampling import draw_sample
 
 DOCS = np.repeat(np.arange(40), 3)

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 import notelens
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 from notelens.text import parsing
 
 

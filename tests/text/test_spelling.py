@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk import edit_distance
 
-from notelens.lexicons.wordnet import is_english
+from notelens.text.lexicons.wordnet import is_english
 from notelens.text.spelling import Corrector
 
 

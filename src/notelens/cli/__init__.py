@@ -7,9 +7,9 @@ from importlib import import_module
 
 import typer
 
-from notelens import progress
 from notelens.cli import console
-from notelens.errors import NotelensError
+from notelens.core import progress
+from notelens.core.errors import NotelensError
 
 COMMANDS = (
     "label", "train", "evaluate", "crossval", "experiment", "inspect",

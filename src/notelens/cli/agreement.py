@@ -9,7 +9,7 @@ from notelens.cli.console import print_json, print_table, say
 from notelens.cli.inputs import Inputs, with_read_options
 from notelens.cli.options import AsJson, ModelPath, Seed
 from notelens.cli.study_options import Unseen
-from notelens.errors import NotelensError, unknown
+from notelens.core.errors import NotelensError, unknown
 from notelens.formats.options import ReadOptions
 
 SUSPECTS_SHOWN = 10
@@ -42,7 +42,7 @@ def run(
     from notelens.findings import agreement, merge_coders, miscoded_rows
     from notelens.formats import writing
     from notelens.formats.reading import read
-    from notelens.model import load
+    from notelens.models.model import load
     from notelens.stats.coders import RULES
 
     if merge and not out:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from notelens.progress import Advance
+from notelens.core.progress import Advance
 
 if TYPE_CHECKING:
     from rich.console import Console

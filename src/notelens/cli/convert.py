@@ -26,10 +26,10 @@ def run(
     """Write the inputs as one file, in another format."""
     from collections.abc import Iterator
 
-    from notelens.corpus import Corpus
+    from notelens.core.corpus import Corpus
+    from notelens.core.progress import task
     from notelens.formats import writing
     from notelens.formats.reading import read, read_batches
-    from notelens.progress import task
 
     writing.check(output, inputs)
     rows = 0

@@ -24,7 +24,7 @@ def run(
 
     from notelens.cli.scores import show
     from notelens.formats.reading import read
+    from notelens.recipes.train import cross_label
     from notelens.stats.evaluation import evaluate
-    from notelens.training import cross_label
 
     show(evaluate(cross_label(read(inputs, reading), recipe, resolved, folds, seed), seed=seed), as_json)

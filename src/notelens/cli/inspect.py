@@ -6,12 +6,12 @@ from notelens.formats.options import ReadOptions
 @with_read_options
 def run(inputs: Inputs, as_json: AsJson = False, *, reading: ReadOptions) -> None:
     """Show what was read from the input, or everything that a model holds."""
-    from notelens.modelfile import is_model_file
+    from notelens.models.modelfile import is_model_file
 
     first = inputs[0]
     if len(inputs) == 1 and (is_model_file(first) or (str(first) == "starter" and not first.exists())):
         from notelens.cli.model_summary import show_model
-        from notelens.model import load
+        from notelens.models.model import load
 
         show_model(load(first), as_json)
     else:

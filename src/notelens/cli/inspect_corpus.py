@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from notelens.cli import console
 
 if TYPE_CHECKING:
-    from notelens.corpus import Corpus
+    from notelens.core.corpus import Corpus
 
 
 def show(corpus: "Corpus", as_json: bool) -> None:

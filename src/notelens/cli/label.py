@@ -7,8 +7,8 @@ import typer
 from notelens.cli.console import say
 from notelens.cli.inputs import Inputs, with_read_options
 from notelens.cli.options import ModelPath
-from notelens.errors import NotelensError, unknown
-from notelens.files import check_output
+from notelens.core.errors import NotelensError, unknown
+from notelens.core.files import check_output
 from notelens.formats.options import ReadOptions
 
 BATCH_ROWS = 20_000
@@ -31,11 +31,11 @@ def run(
     reading: ReadOptions,
 ) -> None:
     """Label each sentence. Without -m, use the starter model; without -o, show the result here."""
-    from notelens import progress
+    from notelens.core import progress
     from notelens.formats import writing
     from notelens.formats.decoding import one_ahead
     from notelens.formats.reading import read, read_batches
-    from notelens.model import STARTER_NOTICE, load
+    from notelens.models.model import STARTER_NOTICE, load
 
     if out and why:
         raise NotelensError("--why shows its reasons in the terminal. Leave out -o to see them.")

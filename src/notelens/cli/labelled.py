@@ -8,8 +8,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from notelens.cli.console import console, visible
-from notelens.corpus import Corpus
-from notelens.model import Model
+from notelens.core.corpus import Corpus
+from notelens.models.model import Model
 
 # Mid-tones that colour-blind readers tell apart and that show on both dark and light terminals.
 _COLOURS = ("#0088cc", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#8877ee", "#44aaaa", "#dd4466")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from notelens.cli.console import print_json, print_table, say
 
 if TYPE_CHECKING:
-    from notelens.model import Model
+    from notelens.models.model import Model
 
 
 def show_card(card: dict[str, Any]) -> None:

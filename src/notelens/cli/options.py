@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelPath = Annotated[Path | None, typer.Option("--model", "-m", help="A model file, or the word 'starter'.")]

@@ -33,7 +33,7 @@ def run(
     """
     from notelens.findings import prevalence
     from notelens.formats.reading import read
-    from notelens.model import load
+    from notelens.models.model import load
     from notelens.report import table
 
     if out:

@@ -34,7 +34,7 @@ def run(
     """Write a study's findings as one HTML file. It holds none of the study's text unless you ask."""
     from notelens.findings.reporting import check_path, report
     from notelens.formats.reading import read
-    from notelens.model import load
+    from notelens.models.model import load
 
     check_path(out, inputs)
     loaded = load(model) if model else None

@@ -45,10 +45,10 @@ def run(
     import threading
     import webbrowser
 
-    from notelens.model import load
-    from notelens.review.app import Preferences
-    from notelens.review.importing import open_store, store_path
-    from notelens.review.server import Server
+    from notelens.models.model import load
+    from notelens.study.importing import open_store, store_path
+    from notelens.web.app import Preferences
+    from notelens.web.server import Server
 
     given = load(model) if model else None
     path = store_path(inputs, store)

@@ -24,7 +24,7 @@ def run(
     reading: ReadOptions,
 ) -> None:
     """Draw a random sample to code, recording each one's chance of selection."""
-    from notelens.errors import NotelensError
+    from notelens.core.errors import NotelensError
     from notelens.formats import writing
     from notelens.formats.reading import read
     from notelens.stats.sampling import draw_sample

@@ -6,8 +6,8 @@ import typer
 from notelens.cli.console import say
 from notelens.cli.inputs import Inputs, with_read_options
 from notelens.cli.options import Recipe, Seed, Settings, parse_settings
-from notelens.errors import NotelensError
-from notelens.files import check_output
+from notelens.core.errors import NotelensError
+from notelens.core.files import check_output
 from notelens.formats.options import ReadOptions
 from notelens.recipes import DEFAULT, recipe_named
 
@@ -30,7 +30,7 @@ def run(
 
     from notelens.cli.model_summary import show_card
     from notelens.formats.reading import read
-    from notelens.training import train
+    from notelens.recipes.train import train
 
     model = train(read(inputs, reading), recipe, resolved, seed)
     model.save(out)

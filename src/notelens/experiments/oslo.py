@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from notelens.corpus import Corpus
+from notelens.core.corpus import Corpus
 from notelens.experiments.nrc import NO_LABEL
 from notelens.experiments.study import Run, Study, System
 from notelens.experiments.table import (
@@ -22,9 +22,9 @@ from notelens.experiments.table import (
     scores,
 )
 from notelens.features.catalogue import public_name
+from notelens.recipes.oslo import recipe
+from notelens.recipes.oslo.fold import Combination
 from notelens.stats.metrics import Counts, count, sum_by_group
-from notelens.tuning import oslo
-from notelens.tuning.oslo_fold import Combination
 
 OSLO = System("oslo")
 # Other ways of choosing among the same candidates, and the F1 on the i2b2 test set in the paper.
@@ -146,7 +146,7 @@ def held_out(study: Study) -> Iterator[Table]:
     for name, (changes, published) in VARIANTS.items():
         changed, variant = run.settings | changes, run
         if changed != run.settings:
-            fitted = oslo.fit_from(run.fitted.search, study.examples(changed), changed, study.seed)
+            fitted = recipe.fit_from(run.fitted.search, study.examples(changed), changed, study.seed)
             variant = study.scoring(fitted, changed)
         rows.append([name, *_both_scores(study, variant), published])
     yield Table(

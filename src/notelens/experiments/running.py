@@ -4,16 +4,16 @@ import csv
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from notelens import progress
-from notelens.errors import NotelensError, unknown
+from notelens.core import progress
+from notelens.core.errors import NotelensError, unknown
+from notelens.core.files import PathLike, check_output, replacing
 from notelens.experiments import comparison, nrc, oslo
 from notelens.experiments.charts import chart
 from notelens.experiments.study import Study, System, described
 from notelens.experiments.table import Cell, Table, kind_of
 from notelens.features.binding import bind
 from notelens.features.catalogue import LOG_ODDS, templates_named
-from notelens.features.syntax import PARSED
-from notelens.files import PathLike, check_output, replacing
+from notelens.features.templates.syntax import PARSED
 from notelens.recipes import recipe_named
 from notelens.report import page
 from notelens.text.parsing import pipeline

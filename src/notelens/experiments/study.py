@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from notelens import progress
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
+from notelens.core import progress
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
 from notelens.features.binding import bind
-from notelens.model import Model
+from notelens.models.model import Model
 from notelens.models.narratives import narrative_length
 from notelens.recipes import recipe_named
+from notelens.recipes.train import coded_rows, examples_of
 from notelens.stats.metrics import Counts, count
-from notelens.training import coded_rows, examples_of
-from notelens.tuning.examples import Examples, Fitted
+from notelens.training.examples import Examples, Fitted
 
 
 class System(NamedTuple):

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notelens.errors import NotelensError
-from notelens.features.base import UNIGRAMS
+from notelens.core.errors import NotelensError
+from notelens.core.progress import log
 from notelens.features.catalogue import lists_in, name_holding, public_name
 from notelens.features.extraction import PIECE_CHARACTERS, Extraction
-from notelens.features.lexicon import LEXICON, Matcher, entries_of
-from notelens.features.spelling import SPELLING, VOCABULARY
+from notelens.features.templates.lexicon import LEXICON, Matcher, entries_of
+from notelens.features.templates.ngrams import UNIGRAMS
+from notelens.features.templates.spelling import SPELLING, VOCABULARY
 from notelens.features.vocabulary import group_frequencies
-from notelens.lexicons.tables import WordLists
-from notelens.progress import log
+from notelens.text.lexicons.tables import WordLists
 from notelens.text.spelling import SHORTEST_WORD, is_correctable
 
 

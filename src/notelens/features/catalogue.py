@@ -4,21 +4,21 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from notelens.errors import NotelensError, unknown
-from notelens.features.base import BIAS, BIGRAMS, UNIGRAMS
-from notelens.features.character import CHARACTER
-from notelens.features.document import DOCUMENT
-from notelens.features.edges import EDGES
-from notelens.features.lexicon import LEXICON, lexicon_template
-from notelens.features.prefixes import PREFIXES
-from notelens.features.sentence import SENTENCE
-from notelens.features.skipgrams import SKIP_GRAMS
-from notelens.features.spelling import SPELLING, spelling_template
-from notelens.features.stems import STEM_BIGRAMS, STEMS
-from notelens.features.syntax import PARSED
+from notelens.core.errors import NotelensError, unknown
 from notelens.features.template import Template
-from notelens.features.word_classes import NEAR_SYNONYMS, ROGET, shipped_lists
-from notelens.lexicons.tables import WordLists, affect
+from notelens.features.templates.character import CHARACTER
+from notelens.features.templates.document import DOCUMENT
+from notelens.features.templates.edges import EDGES
+from notelens.features.templates.lexicon import LEXICON, lexicon_template
+from notelens.features.templates.ngrams import BIAS, BIGRAMS, UNIGRAMS
+from notelens.features.templates.prefixes import PREFIXES
+from notelens.features.templates.sentence import SENTENCE
+from notelens.features.templates.skipgrams import SKIP_GRAMS
+from notelens.features.templates.spelling import SPELLING, spelling_template
+from notelens.features.templates.stems import STEM_BIGRAMS, STEMS
+from notelens.features.templates.syntax import PARSED
+from notelens.features.templates.word_classes import NEAR_SYNONYMS, ROGET, shipped_lists
+from notelens.text.lexicons.tables import WordLists, affect
 
 # It is learnt from labels, so it belongs to a model and is no template of this catalogue.
 LOG_ODDS = "log-odds"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from notelens import progress
-from notelens.compute import in_threads
-from notelens.features.base import base_scales
+from notelens.core import progress
+from notelens.core.compute import in_threads
 from notelens.features.space import NORM_POWER, FeatureSpace, Scheme
 from notelens.features.template import Template
+from notelens.features.templates.ngrams import base_scales
 from notelens.features.vocabulary import Collector, Vocabulary, group_frequencies
 from notelens.features.weighting import rarity, relevance
 from notelens.solvers.sparse import Rows

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from notelens.formats.columns import HEADER_ROWS, plain
 from notelens.formats.decoding import read_text
 from notelens.formats.source import Source
-from notelens.lexicons.tables import WordLists
+from notelens.formats.tables.columns import HEADER_ROWS, plain
 from notelens.text.batch import Batch
+from notelens.text.lexicons.tables import WordLists
 
 LONGEST_PHRASE = 20
 _WORD_HEADERS = re.compile("(english|key)?words?|terms?|phrases?|entry|entries|patterns?")
@@ -56,7 +56,7 @@ def read_lexicon(path: Path, unnamed: str) -> WordLists:
 def _rows(source: Source) -> list[Row]:
     """Rows of equal width."""
     if source.path.suffix.lower() in (".xlsx", ".xlsm", ".xls") and source.path.is_file():
-        from notelens.formats.excel import Workbook
+        from notelens.formats.tables.excel import Workbook
 
         book = Workbook(source)
         rows = book.grid(book.sheets[0]).fill_null("").rows()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.features.space import FeatureSpace
 from notelens.solvers.pegasos import Sequences
 from notelens.solvers.sparse import Rows, starts_of

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from notelens.compute import kernel
-from notelens.features.base import base_scales
+from notelens.core.compute import kernel
+from notelens.features.templates.ngrams import base_scales
 from notelens.features.vocabulary import Vocabulary, count
 from notelens.solvers.sparse import Rows, starts_of
 from notelens.text.batch import Batch

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.features.catalogue import restore
 from notelens.features.template import Template
 from notelens.solvers.sparse import Rows, stacked

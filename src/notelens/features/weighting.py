@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.solvers.sparse import Rows
 
 _RARITY_POWER, _RELEVANCE_POWER = 0.6, 0.7

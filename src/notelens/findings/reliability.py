@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from notelens.corpus import MODEL_COLUMNS, Corpus
-from notelens.errors import NotelensError
+from notelens.core.corpus import MODEL_COLUMNS, Corpus
+from notelens.core.errors import NotelensError
 from notelens.findings.scoring import score_study
-from notelens.model import Model
+from notelens.models.model import Model
 from notelens.stats.agreement import coder_agreement, pair_agreement, reading_pairs
 from notelens.stats.coders import ORIGINS, merge_coders, sentence_ids
 from notelens.stats.evaluation import require_labels

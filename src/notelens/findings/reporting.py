@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from notelens.card import TOO_FEW, verdict
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
-from notelens.files import PathLike, check_output
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
+from notelens.core.files import PathLike, check_output
 from notelens.findings.scoring import FOLDS, Scoring, input_scores
 from notelens.findings.study import Study
-from notelens.model import Model
+from notelens.models.model import Model
 from notelens.report import page
 from notelens.report.methods import methods
 from notelens.stats import patterns
 from notelens.stats.evaluation import group_name, label_scores
 from notelens.stats.metrics import sum_by_group
 from notelens.stats.units import Grouping
+from notelens.training.card import TOO_FEW, verdict
 
 LENGTHS = ("Under 10 words", "10 to 24 words", "25 words or more")
 MOST_LABELS_CROSSED = 30

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from notelens import progress
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
-from notelens.model import Model
+from notelens.core import progress
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
+from notelens.models.model import Model
 from notelens.models.protocol import logistic
 from notelens.recipes import DEFAULT
+from notelens.recipes.train import train
 from notelens.stats.prevalence import Guesses
-from notelens.training import train
 
 FOLDS = 5
 

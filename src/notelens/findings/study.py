@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
 from notelens.findings.scoring import Scoring, score_study, study_labels
-from notelens.model import STARTER_NOTICE, Model, load
+from notelens.models.model import STARTER_NOTICE, Model, load
 from notelens.stats.coders import merge_coders
 from notelens.stats.design import Design, find_design
 from notelens.stats.prevalence import prevalence_table

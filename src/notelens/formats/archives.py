@@ -9,7 +9,7 @@ from copy import copy
 from functools import partial
 from pathlib import Path
 
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 
 MAX_MEMBERS = 200_000
 MAX_UNPACKED = 2 << 30

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
-from notelens.codebook import Code, Codebook
-from notelens.errors import NotelensError
-from notelens.files import PathLike
-from notelens.formats import columns
+from notelens.core.codebook import Code, Codebook
+from notelens.core.errors import NotelensError
+from notelens.core.files import PathLike
 from notelens.formats.frames import ROW
 from notelens.formats.source import Source
+from notelens.formats.tables import columns
 
 _HEADERS = {
     "label": "label labels code codes labelname codename theme category name",
@@ -95,10 +95,10 @@ def _find(names: Sequence[str]) -> dict[str, str]:
 def _first_rows(source: Source) -> list[Sequence[Sequence[str | None]]]:
     """The first rows of each sheet."""
     if source.path.suffix.lower() in _DELIMITED:
-        from notelens.formats.delimited import first_rows
+        from notelens.formats.tables.delimited import first_rows
 
         return [[row for rows in first_rows(source).values() for _, row in rows]]
-    from notelens.formats.excel import Workbook
+    from notelens.formats.tables.excel import Workbook
 
     book = Workbook(source)
     return [book.grid(sheet).head(columns.HEADER_ROWS).rows() for sheet in book.sheets]
@@ -107,11 +107,11 @@ def _first_rows(source: Source) -> list[Sequence[Sequence[str | None]]]:
 def _read(source: Source) -> Codebook:
     suffix = source.path.suffix.lower()
     if suffix in (".qdc", ".qdpx"):
-        from notelens.formats.refi import read_codes
+        from notelens.formats.refi.reader import read_codes
 
         return read_codes(source)
     if suffix in _WORKBOOKS:
-        from notelens.formats.excel import Workbook
+        from notelens.formats.tables.excel import Workbook
 
         book = Workbook(source)
         sheets = [
@@ -119,7 +119,7 @@ def _read(source: Source) -> Codebook:
         ]
         return from_cells(book.tables(header_fit, sheets[:1])[sheets[0]], source) if sheets else ()
     if suffix in _DELIMITED and any(map(header_fit, _first_rows(source)[0])):
-        from notelens.formats.delimited import cells
+        from notelens.formats.tables.delimited import cells
 
         return from_cells(pl.concat(cells(source, header_fit)), source)
     return ()

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, AnyStr, TypeVar
 
-from notelens.errors import NotelensError
+from notelens.core.errors import NotelensError
 
 Item = TypeVar("Item")
 BLOCK_BYTES = 8 << 20

@@ -4,20 +4,29 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from notelens.errors import NotelensError
-from notelens.files import PathLike
+from notelens.core.errors import NotelensError
+from notelens.core.files import PathLike
+from notelens.core.progress import log
 from notelens.formats.options import ReadOptions
 from notelens.formats.source import Source
-from notelens.progress import log
 
 DOCUMENTS = (".txt", ".text", ".md", ".docx")
 CONCEPTS = {"labels": ".con.txt", "predicted": ".predicted.con.txt"}  # i2b2's label files
 READERS = {
-    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "labelstudio",
-    ".csv": "delimited", ".tsv": "delimited", ".tab": "delimited",
-    ".xlsx": "excel", ".xlsm": "excel", ".xls": "excel", ".parquet": "parquet",
-    ".qdpx": "refi", ".qdc": "codebooks", ".review": "reviewdb",
-}  # fmt: skip
+    ".jsonl": "formats.tables.jsonl",
+    ".ndjson": "formats.tables.jsonl",
+    ".json": "formats.annotation.labelstudio",
+    ".csv": "formats.tables.delimited",
+    ".tsv": "formats.tables.delimited",
+    ".tab": "formats.tables.delimited",
+    ".xlsx": "formats.tables.excel",
+    ".xlsm": "formats.tables.excel",
+    ".xls": "formats.tables.excel",
+    ".parquet": "formats.tables.parquet",
+    ".qdpx": "formats.refi.reader",
+    ".qdc": "formats.codebooks",
+    ".review": "study.reviewdb",
+}
 
 
 def find_sources(inputs: Sequence[PathLike], options: ReadOptions, streaming: bool = False) -> list[Source]:

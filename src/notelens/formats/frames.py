@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 import polars as pl
 
-from notelens.corpus import COLUMN_TYPES
+from notelens.core.corpus import COLUMN_TYPES
 
 ROW = "\0row"  # while reading: the line or row of the file that a row came from
 # Metadata with no one type, such as 2020 beside "unknown". It acts as text, and JSON gets it back as it was:

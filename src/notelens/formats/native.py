@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 import polars as pl
 
-from notelens.corpus import NAMES, SPANS
+from notelens.core.corpus import NAMES, SPANS
 from notelens.formats.frames import MIXED, ROW, mixed_to_json, to_json
 from notelens.formats.source import Source
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from notelens.errors import unknown
+from notelens.core.errors import unknown
 from notelens.formats.source import Source
 from notelens.text.codepoints import encode
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from notelens.errors import unknown
+from notelens.core.errors import unknown
 
 EMPTY_LABELS = ("unread", "none")
 

@@ -7,18 +7,18 @@ from importlib import import_module
 
 import polars as pl
 
-from notelens.codebook import Codebook
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
-from notelens.files import PathLike
+from notelens.core.codebook import Codebook
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
+from notelens.core.files import PathLike
 from notelens.formats import overlap
 from notelens.formats.codebooks import is_codebook
-from notelens.formats.columns import NoSuchColumn
 from notelens.formats.finding import READERS, find_sources
 from notelens.formats.frames import stack
 from notelens.formats.native import RESERVED
 from notelens.formats.options import ReadOptions
 from notelens.formats.source import Source
+from notelens.formats.tables.columns import NoSuchColumn
 
 DEFAULTS = ReadOptions()
 LONGEST_DOCUMENT = 200_000  # rows; a longer one is cut between batches, to bound memory
@@ -59,12 +59,16 @@ def _frames(source: Source, is_alone: bool) -> Iterator[pl.DataFrame]:
 
 
 def _read_source(source: Source) -> Iterator[pl.DataFrame]:
-    module = "plaintext" if source.documents else READERS[source.path.suffix.lower()]
+    module = "formats.documents.plaintext" if source.documents else READERS[source.path.suffix.lower()]
     try:
-        if module == "delimited" and not source.options.text_column and is_codebook(source.path):
-            module = "codebooks"
-        reader = import_module(f"notelens.formats.{module}")
-        if module == "reviewdb":
+        if (
+            module == "formats.tables.delimited"
+            and not source.options.text_column
+            and is_codebook(source.path)
+        ):
+            module = "formats.codebooks"
+        reader = import_module(f"notelens.{module}")
+        if module == "study.reviewdb":
             corpus = reader.read(source.path, source.options)
             source.codebook, source.notes = corpus.codebook, list(corpus.notes)
             yield corpus.frame

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from notelens.codebook import Codebook
-from notelens.errors import NotelensError
+from notelens.core.codebook import Codebook
+from notelens.core.errors import NotelensError
+from notelens.core.progress import log
 from notelens.formats.options import ReadOptions
-from notelens.progress import log
 
 WARNING = "Warning: "  # begins each note that was also logged
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from notelens.corpus import Corpus
-from notelens.formats.namecells import NONE, look_alikes
+from notelens.core.corpus import Corpus
 from notelens.formats.source import WARNING, listed
+from notelens.formats.tables.namecells import NONE, look_alikes
 
 FEWEST_EXAMPLES, FEWEST_DOCUMENTS = 10, 3
 _MEANS_NOTHING = ("none", "no label", "na", "n/a", "nan", "null", "-", "nil", "nothing")

@@ -6,19 +6,27 @@ from pathlib import Path
 
 import polars as pl
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
-from notelens.files import PathLike, check_output, replacing
-from notelens.formats import folders
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
+from notelens.core.files import PathLike, check_output, replacing
+from notelens.core.progress import log
+from notelens.formats.documents import folders
 from notelens.formats.source import listed
-from notelens.progress import log
 
 WRITERS = {
-    ".doccano.jsonl": "doccano.write", ".jsonl": "jsonl.write", ".ndjson": "jsonl.write",
-    ".csv": "delimited.write", ".tsv": "delimited.write_tabs", ".xlsx": "workbook.write",
-    ".parquet": "parquet.write", ".qdpx": "refi_writing.write", ".qdc": "refi_writing.write_codebook",
-    ".json": "labelstudio.write", ".i2b2": "i2b2.write", ".texts": "folders.write",
-}  # fmt: skip
+    ".doccano.jsonl": "annotation.doccano.write",
+    ".jsonl": "tables.jsonl.write",
+    ".ndjson": "tables.jsonl.write",
+    ".csv": "tables.delimited.write",
+    ".tsv": "tables.delimited.write_tabs",
+    ".xlsx": "tables.workbook.write",
+    ".parquet": "tables.parquet.write",
+    ".qdpx": "refi.writer.write",
+    ".qdc": "refi.writer.write_codebook",
+    ".json": "annotation.labelstudio.write",
+    ".i2b2": "annotation.i2b2.write",
+    ".texts": "documents.folders.write",
+}
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 # The formats that are folders, and the only columns that each can hold.
 _FOLDERS = {".i2b2": ("doc", "text", "labels", "predicted"), ".texts": ("doc", "text", "offset")}
@@ -47,7 +55,7 @@ def check(path: PathLike, inputs: Iterable[PathLike] = ()) -> str:
 def write(corpus: Corpus, path: PathLike, inputs: Iterable[PathLike] = (), *, wide: bool = False) -> None:
     """With `wide`, a table gets one column a label in place of a column of names."""
     if wide:
-        from notelens.formats.flat import widened
+        from notelens.formats.tables.flat import widened
 
         if check(path, inputs) not in _TABLES:
             raise NotelensError(f"{path}: only a table ({', '.join(_TABLES)}) can have one column a label.")
@@ -58,7 +66,7 @@ def write(corpus: Corpus, path: PathLike, inputs: Iterable[PathLike] = (), *, wi
 def write_batches(batches: Iterable[Corpus], path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """JSON Lines, CSV, TSV and Parquet hold one batch in memory at a time. Batches may differ in columns."""
     ending = check(path, inputs)
-    module, function = WRITERS[ending].split(".")
+    module, function = WRITERS[ending].rsplit(".", 1)
     writer = getattr(import_module(f"notelens.formats.{module}"), function)
     seen: dict[str, None] = {}
 

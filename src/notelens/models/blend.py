@@ -5,11 +5,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from notelens.models.context import Places
-from notelens.models.neural import Encoder
+from notelens.models.finetuned import Encoder
 from notelens.models.protocol import Regions, Weights
 from notelens.models.second_stage import SecondStage
 from notelens.models.stack import Stack
+from notelens.models.stage_inputs import Places
 from notelens.text.batch import Batch
 
 _LOGITS_A_MARGIN = 3

@@ -12,7 +12,7 @@ _KINDS = {
     "tagger": ("tagger", "Tagger"),
     "latent": ("latent", "LatentModel"),
     "oslo": ("oslo", "OsloModel"),
-    "encoder": ("neural", "Encoder"),
+    "encoder": ("finetuned", "Encoder"),
     "blend": ("blend", "Blend"),
 }
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from notelens.features.sequences import sequences_of
 from notelens.features.space import NORM_POWER, FeatureSpace
-from notelens.features.splits import SENTENCE, split_kinds
 from notelens.models.linear import LinearModel
 from notelens.models.protocol import Weights
+from notelens.models.regions.splits import SENTENCE, split_kinds
 from notelens.solvers.lanes import from_lanes
 from notelens.solvers.latent_svm import REGION_SHARE, ROW_SHARE, Chains, best_margins, best_marks
 from notelens.text.batch import Batch

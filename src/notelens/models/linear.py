@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from notelens.features.space import FeatureSpace
-from notelens.models.evidence import strongest_runs, token_scores
 from notelens.models.protocol import Regions, Weights
+from notelens.models.regions.evidence import strongest_runs, token_scores
 from notelens.solvers.lanes import aligned_zeros, from_lanes, to_lanes
 from notelens.solvers.sparse import add_product
 from notelens.text.batch import Batch

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from notelens.models.context import Inputs, Places, inputs
+from notelens.models.stage_inputs import Inputs, Places, inputs
 from notelens.solvers.sparse import Rows, starts_of
 
 

@@ -5,12 +5,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from notelens.models.context import Places
 from notelens.models.kinds import pack, unpack
 from notelens.models.linear import LinearModel
 from notelens.models.protocol import Regions, Weights
-from notelens.models.regions import RegionFinder
+from notelens.models.regions.finder import RegionFinder
 from notelens.models.second_stage import SecondStage
+from notelens.models.stage_inputs import Places
 from notelens.text.batch import Batch
 
 

@@ -12,7 +12,7 @@ import jinja2
 from markupsafe import Markup
 
 from notelens import __version__
-from notelens.files import PathLike, replacing
+from notelens.core.files import PathLike, replacing
 from notelens.report import palette, plots, wording
 
 

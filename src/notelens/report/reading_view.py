@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 from markupsafe import Markup
 
-from notelens.corpus import Corpus
-from notelens.files import PathLike
+from notelens.core.corpus import Corpus
+from notelens.core.files import PathLike
 from notelens.report import page
 from notelens.report.palette import colours
 

@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 from typing import Any
 
-from notelens.errors import NotelensError
-from notelens.files import PathLike, check_output, replacing
+from notelens.core.errors import NotelensError
+from notelens.core.files import PathLike, check_output, replacing
 from notelens.report import wording
 
 

@@ -7,7 +7,7 @@ number of tokens. The chains are independent, so one clause can carry several la
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.solvers.lanes import load, splat, store, where_above
 
 IMPOSSIBLE = -1e30

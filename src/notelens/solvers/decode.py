@@ -10,7 +10,7 @@ Notes", Biomedical Informatics Insights 5 (Suppl. 1), 2012: equations 2, 4 and 5
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 
 OUTSIDE = 0
 # Searching over the subsets of k tags takes 2^k times the time and the memory.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.solvers.decode import augmented, constrained
 from notelens.solvers.sparse import Rows
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.solvers.lanes import aligned_zeros, from_lanes, load, splat, store, to_lanes
 
 

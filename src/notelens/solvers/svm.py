@@ -15,8 +15,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from notelens.compute import in_threads, kernel
-from notelens.progress import log
+from notelens.core.compute import in_threads, kernel
+from notelens.core.progress import log
 from notelens.solvers.lanes import (
     LANES,
     aligned_zeros,

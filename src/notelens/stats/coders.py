@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from notelens.corpus import Corpus
-from notelens.errors import unknown
-from notelens.progress import log
+from notelens.core.corpus import Corpus
+from notelens.core.errors import unknown
+from notelens.core.progress import log
 
 RULES = {
     "majority": "more than half of its coders gave it",

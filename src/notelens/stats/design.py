@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
-from notelens.progress import log
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
+from notelens.core.progress import log
 from notelens.stats.units import column_values, unit_numbers
 
 # Review queues that pick rows for what they say.

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
 from notelens.stats.bootstrap import percentiles, resample_counts, score_intervals
 from notelens.stats.coders import merge_coders
 from notelens.stats.confusions import confusions

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from notelens.corpus import Corpus
+from notelens.core.corpus import Corpus
 from notelens.stats.design import Design
 from notelens.stats.disclosure import hidden_cells, is_small, reveals
 from notelens.stats.shares import Share, Units, difference, estimate_share

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from notelens.corpus import MODEL_COLUMNS, Corpus
-from notelens.errors import NotelensError, unknown
-from notelens.progress import log
+from notelens.core.corpus import MODEL_COLUMNS, Corpus
+from notelens.core.errors import NotelensError, unknown
+from notelens.core.progress import log
 from notelens.stats.coders import merge_coders
 from notelens.stats.units import column_values, unit_numbers
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from notelens.corpus import Corpus
+from notelens.core.corpus import Corpus
 from notelens.stats.metrics import Counts
 
 WORD = re.compile(r"\w+")

@@ -7,8 +7,8 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
-from notelens.corpus import Corpus
-from notelens.errors import NotelensError, unknown
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError, unknown
 from notelens.stats.disclosure import POOLED, SMALLEST_SHOWN, is_small, small_groups
 
 UNITS = ("documents", "people", "sentences")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.solvers.lanes import prefetch
 from notelens.text.codepoints import encode
 from notelens.text.tokens import combine, extend

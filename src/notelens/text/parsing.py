@@ -8,8 +8,8 @@ from sys import intern
 from threading import Lock
 from typing import Any, NamedTuple
 
-from notelens import progress
-from notelens.errors import NotelensError, import_extra
+from notelens.core import progress
+from notelens.core.errors import NotelensError, import_extra
 from notelens.text.characters import fold
 
 PIPELINE = "en_core_web_sm"

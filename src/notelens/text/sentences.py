@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.text.codepoints import encode
 
 OTHER, LOWER, UPPER, DIGIT, SPACE, CLOSER, BULLET, DOT, MARK, WIDE_MARK, NEWLINE, PARAGRAPH = range(12)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notelens.compute import kernel
+from notelens.core.compute import kernel
 from notelens.text.characters import LETTER, MARK, SPACE, SYMBOL, TABLE_SIZE, tables
 
 WORD, CAPITALISED, UPPER_CASE, NUMBER = 1, 2, 4, 8

@@ -1,0 +1,176 @@
+"""The data model: one row a coded unit, held in columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from notelens.core.codebook import Codebook, ancestors
+from notelens.core.errors import NotelensError
+
+NAMES = pl.List(pl.String)
+SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "label": pl.String}))
+# `scores` is reserved too: a struct with one float field a label.
+COLUMN_TYPES: dict[str, Any] = {
+    "doc": pl.String,
+    "person": pl.String,
+    "text": pl.String,
+    "labels": NAMES,
+    "unknown": NAMES,
+    "spans": SPANS,
+    "predicted": NAMES,
+    "regions": SPANS,
+}
+PEOPLE_COLUMNS = ("labels", "unknown", "spans")
+MODEL_COLUMNS = ("predicted", "scores", "regions")
+RESERVED = ("text", "doc", "person", *PEOPLE_COLUMNS, *MODEL_COLUMNS)
+# What a row is. A passage holds several sentences and is still only a part of its document.
+Unit = Literal["sentences", "passages", "documents"]
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Rows in the native format. Only `text` is required; unreserved columns are metadata.
+
+    A null in `labels` means that nobody read the row; `unknown` lists the labels that nobody looked for on a
+    read one. `notes` says what the reader understood. `unit` is given where the reader or the user knows it;
+    `text.units.unit_of` otherwise finds it from the rows.
+    """
+
+    frame: pl.DataFrame
+    codebook: Codebook = ()
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    unit: Unit | None = None
+
+    def __post_init__(self) -> None:
+        schema = self.frame.schema
+        if "text" not in schema:
+            raise NotelensError("A corpus needs a column named 'text'.")
+        casts = {name: kind for name, kind in COLUMN_TYPES.items() if schema.get(name, kind) != kind}
+        frame = self.frame.cast(casts) if casts else self.frame  # type: ignore[arg-type]
+        if frame["text"].null_count():
+            frame = frame.with_columns(pl.col("text").fill_null(""))
+        object.__setattr__(self, "frame", frame)
+
+    @classmethod
+    def from_texts(cls, texts: Sequence[str], **columns: Sequence[Any] | None) -> "Corpus":
+        """Build a corpus in memory: `Corpus.from_texts(texts, labels=[["love"], []], doc=["a", "a"])`."""
+        given = {"text": texts} | {name: values for name, values in columns.items() if values is not None}
+        series = [
+            pl.Series(name, list(values), dtype=None if name in ("doc", "person") else COLUMN_TYPES.get(name))
+            for name, values in given.items()
+        ]
+        return cls(pl.DataFrame(series))
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return self.frame.iter_rows(named=True)
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self):,} rows: {', '.join(self.frame.columns)}>"
+
+    def column(self, name: str) -> pl.Series:
+        """A reserved column, all null where the input lacks it."""
+        if name in self.frame.columns:
+            return self.frame[name]
+        return pl.Series(name, [], dtype=COLUMN_TYPES[name]).extend_constant(None, len(self))
+
+    @property
+    def texts(self) -> list[str]:
+        return self.frame["text"].to_list()
+
+    @property
+    def metadata_columns(self) -> list[str]:
+        return [name for name in self.frame.columns if name not in RESERVED]
+
+    @cached_property
+    def is_read(self) -> np.ndarray:
+        return self.column("labels").is_not_null().to_numpy()
+
+    @cached_property
+    def documents(self) -> np.ndarray:
+        """Each row's document, numbered from 0 in order of first appearance."""
+        return _renumber(_first_rows(self.column("doc")))
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """Each row's person where known, else its document: the unit of folds, intervals and privacy."""
+        person = self.column("person")
+        if person.null_count() == len(self):
+            return self.documents
+        # Rows that share a document or a person belong together, also when a document names two people.
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        links = (self.documents, self.documents[_first_rows(person)])
+        size = int(self.documents.max()) + 1
+        graph = coo_array((np.ones(len(self), bool), links), shape=(size, size))
+        return connected_components(graph, directed=False)[1][self.documents].astype(np.int64)
+
+    def label_names(self, column: str = "labels") -> list[str]:
+        return self.column(column).list.explode().drop_nulls().unique().sort().to_list()
+
+    def label_matrix(self, labels: Sequence[str], column: str = "labels") -> np.ndarray:
+        """Booleans, rows x labels. Unread rows are all False, so select by `is_read` first."""
+        pairs = (
+            pl.DataFrame({"name": self.column(column)})
+            .with_row_index("row")
+            .explode("name")
+            .select("row", pl.col("name").cast(pl.Enum(labels), strict=False).to_physical())
+            .drop_nulls()
+        )
+        matrix = np.zeros((len(self), len(labels)), bool)
+        matrix[pairs["row"].to_numpy(), pairs["name"].to_numpy()] = True
+        return matrix
+
+    def judged_matrix(self, labels: Sequence[str]) -> np.ndarray:
+        """Booleans, rows x labels: someone read the row and looked for the label. Only these pairs count."""
+        judged = np.repeat(self.is_read[:, None], len(labels), axis=1)
+        if "unknown" in self.frame.columns:
+            judged &= ~self.label_matrix(labels, "unknown") | self.label_matrix(labels)
+        return judged
+
+    def with_parents(self) -> "Corpus":
+        """The same rows, where each label in `labels` and `predicted` brings the codes above it.
+
+        A parent is unknown on a row where it was not given and a code under it is unknown.
+        """
+        above = ancestors(self.codebook)
+        if not above:
+            return self
+        inherited = pl.element().replace_strict(above, default=pl.lit([], NAMES), return_dtype=NAMES)
+        frame = self.frame.with_columns(
+            pl.col(name)
+            .list.concat(pl.col(name).list.eval(inherited.explode().drop_nulls()))
+            .list.unique(maintain_order=True)
+            for name in ("labels", "unknown", "predicted")
+            if name in self.frame.columns
+        )
+        if {"labels", "unknown"} <= set(frame.columns):
+            frame = frame.with_columns(pl.col("unknown").list.set_difference("labels"))
+        return self.with_frame(frame)
+
+    def take(self, rows: np.ndarray) -> "Corpus":
+        """The rows chosen by a boolean mask or by their numbers."""
+        return self.with_frame(self.frame.filter(rows) if rows.dtype == bool else self.frame[rows])
+
+    def with_frame(self, frame: pl.DataFrame) -> "Corpus":
+        return replace(self, frame=frame)
+
+
+def _first_rows(keys: pl.Series) -> np.ndarray:
+    """For each row, the first row with the same key; a null matches nothing."""
+    if keys.null_count() == len(keys):
+        return np.arange(len(keys))
+    row, key = pl.col("row"), pl.col("key")
+    first = pl.when(key.is_null()).then(row).otherwise(row.min().over(key))
+    return pl.DataFrame({"key": keys}).with_row_index("row").select(first).to_series().to_numpy()
+
+
+def _renumber(first_rows: np.ndarray) -> np.ndarray:
+    return (np.cumsum(first_rows == np.arange(len(first_rows))) - 1)[first_rows]

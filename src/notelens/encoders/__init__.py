@@ -1,0 +1,1 @@
+"""Downloading, running and caching pretrained models."""

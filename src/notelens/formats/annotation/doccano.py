@@ -1,0 +1,66 @@
+"""doccano's JSON Lines, where `label` holds names or [start, end, name] triples."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import orjson
+import polars as pl
+
+from notelens.core.corpus import Corpus
+from notelens.formats.frames import MIXED, ROW, records
+from notelens.formats.native import json_values
+from notelens.formats.source import Source
+from notelens.formats.tables import jsonshape
+
+NOTHING_APPLIES = "nothing applies"  # our mark on a row whose empty list is meant
+
+
+def adapt(frame: pl.DataFrame, source: Source) -> tuple[pl.DataFrame, int]:
+    """Native columns for a frame that is doccano's, and the number of rows that may not have been read."""
+    schema = frame.schema
+    has_entities = "entities" in schema and "relations" in schema
+    key = next((key for key in ("labels", "label", *["entities"] * has_entities) if key in schema), None)
+    if key is None or (key == "labels" and schema[key] != MIXED and "Comments" not in schema):
+        return frame, 0
+    values = json_values(frame[key])
+    rows = [_row(value) for value in values]
+    if key == "labels" and "Comments" not in schema and not any("spans" in row for row in rows):
+        return frame, 0
+    source.note(f"read as a doccano export, with the labels in {key!r}.")
+    sure = frame[NOTHING_APPLIES].to_list() if NOTHING_APPLIES in schema else [False] * len(rows)
+    empty = [
+        row for row, is_sure in zip(rows, sure, strict=True) if row["labels"] in ([], "") and not is_sure
+    ]
+    if source.options.empty_labels != "none":
+        for row in empty:
+            row["labels"] = None
+    found = jsonshape.parse(b"\n".join(map(orjson.dumps, rows)), source)[0].drop(ROW)
+    return frame.drop(key, NOTHING_APPLIES, strict=False).with_columns(found), len(empty)
+
+
+def _row(value: Any) -> dict[str, Any]:
+    if not isinstance(value, list):
+        return {"labels": value}
+    items = [
+        [item.get("start_offset"), item.get("end_offset"), item.get("label")]
+        if isinstance(item, dict)
+        else item
+        for item in value
+    ]
+    spans = [item for item in items if isinstance(item, list) and len(item) == 3]
+    if not spans:
+        return {"labels": value}
+    names = [item[2] if isinstance(item, list) and len(item) == 3 else item for item in items]
+    return {"labels": list({repr(name): name for name in names}.values()), "spans": spans}
+
+
+def write(batches: Iterable[Corpus], path: Path) -> None:
+    """People's labels go in `label`; doccano keeps every other key as metadata."""
+    with path.open("wb") as file:
+        for batch in batches:
+            frame = batch.frame.rename({"label": "label (metadata)"}, strict=False)
+            for row in records(frame):
+                labels = row.pop("labels", None)
+                row |= {"label": labels or []} | ({NOTHING_APPLIES: True} if labels == [] else {})
+                file.write(orjson.dumps(row) + b"\n")

@@ -1,0 +1,1 @@
+"""Files that each hold one document."""

@@ -1,0 +1,127 @@
+"""A fine-tuned encoder as a predictor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from notelens.core.compute import in_threads
+from notelens.encoders.backend import device, one_thread, torch
+from notelens.encoders.network import Checkpoint, Network
+from notelens.encoders.word_pieces import Pieces, Tokenizer, by_length
+from notelens.models.protocol import Regions, Weights
+from notelens.models.regions.evidence import TokenScores, strongest_runs
+from notelens.solvers.sparse import starts_of
+from notelens.text.batch import Batch
+
+
+class Row(NamedTuple):
+    """How the encoder read one row. Both arrays are [word pieces, labels]."""
+
+    shares: np.ndarray  # of the logits
+    attention: np.ndarray  # adds up to 1
+
+
+def read_rows(network: Network, rows: Sequence[Pieces]) -> list[Row]:
+    def read(numbers: list[int]) -> dict[int, Row]:
+        with one_thread(), torch.no_grad():
+            reading = network.read([rows[number].windows for number in numbers])
+            shares, attention = reading.shares.cpu().numpy(), reading.attention.softmax(dim=1).cpu().numpy()
+        return {
+            number: Row(shares[at, : rows[number].size], attention[at, : rows[number].size])
+            for at, number in enumerate(numbers)
+        }
+
+    groups = by_length(rows, 768 if device() == "cpu" else 8192)
+    found = {number: row for group in in_threads(read, groups) for number, row in group.items()}
+    return [found[number] for number in range(len(rows))]
+
+
+def logits_of(rows: Sequence[Row], labels: int) -> np.ndarray:
+    return np.array([row.shares.sum(axis=0) for row in rows], np.float32).reshape(len(rows), labels)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """It labels in float32 on any hardware, so that a saved model gives the same scores everywhere."""
+
+    kind: ClassVar[str] = "encoder"
+
+    checkpoint: Checkpoint
+    tokenizer: Tokenizer
+    network: Network
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint, tokenizer: Tokenizer) -> Self:
+        return cls(checkpoint, tokenizer, Network(checkpoint))
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        return np.zeros(self.checkpoint.head.shape[1] // 2, np.float32)
+
+    def logits(self, batch: Batch) -> np.ndarray:
+        return logits_of(batch.analysis(self._rows), len(self.thresholds))
+
+    def regions(self, batch: Batch, predicted: np.ndarray) -> Regions:
+        """The words that each label attends to most."""
+        rows, labels = np.nonzero(predicted)
+        read = batch.analysis(self._rows)
+        scores = [
+            self._by_token(batch, row, read[row].attention[:, predicted[row]], np.maximum).T.ravel()
+            for row in np.unique(rows).tolist()
+        ]
+        starts = starts_of(np.diff(batch.tokens.starts)[rows])
+        scored = TokenScores(rows, labels, starts, np.concatenate([np.zeros(0, np.float32), *scores]))
+        return strongest_runs(batch, scored)
+
+    def contributions(self, batch: Batch, row: int) -> Weights:
+        """Each word's share of the logits, measured from a row that gives no sign of any label."""
+        read = batch.analysis(self._rows)[row]
+        usual = self.checkpoint.head[-1, : len(self.thresholds)]
+        values = self._by_token(batch, row, read.shares - read.attention * usual, np.add)
+        words, places = np.unique(
+            batch.words(np.arange(*batch.tokens.starts[row : row + 2])), return_inverse=True
+        )
+        totals = np.zeros((len(words), len(usual)), np.float32)
+        np.add.at(totals, places, values)
+        return Weights([f"{word} (in context)" for word in words], totals)
+
+    def weights(self) -> Weights:
+        """An encoder has no weight for a word outside a text."""
+        return Weights([], np.zeros((0, len(self.thresholds)), np.float32))
+
+    def strings(self) -> dict[str, list[str]]:
+        return {"the encoder's word pieces, which training never changes": sorted(self.tokenizer.vocabulary)}
+
+    def state(self) -> dict[str, Any]:
+        return vars(self.checkpoint) | {
+            "tokenizer": self.tokenizer.definition,
+            "window": self.tokenizer.window,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        checkpoint = Checkpoint(state["config"], state["body"], state["head"])
+        try:
+            encoder = cls.of(checkpoint, Tokenizer(state["tokenizer"], state["window"]))
+            encoder.logits(Batch(["a"]))  # shows that the tokenizer, the body and the head fit together
+        except (MemoryError, torch.OutOfMemoryError):
+            raise
+        except Exception as error:  # the errors of transformers and tokenizers share no base
+            raise ValueError("the encoder is damaged") from error
+        return encoder
+
+    def _pieces(self, batch: Batch) -> list[Pieces]:
+        return self.tokenizer.split(batch.texts)
+
+    def _rows(self, batch: Batch) -> list[Row]:
+        return read_rows(self.network, batch.analysis(self._pieces))
+
+    def _by_token(self, batch: Batch, row: int, values: np.ndarray, combine: np.ufunc) -> np.ndarray:
+        """From [word pieces, columns] to [the row's own tokens, columns]. The markers are left out."""
+        begins = batch.tokens.begin[slice(*batch.tokens.starts[row : row + 2])]
+        kept, tokens = batch.analysis(self._pieces)[row].in_tokens(begins)
+        combined = np.zeros((len(begins), values.shape[1]), np.float32)
+        combine.at(combined, tokens, values[kept])
+        return combined

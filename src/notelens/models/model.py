@@ -1,0 +1,221 @@
+"""A trained model, as programs use it."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from notelens.core import progress
+from notelens.core.codebook import Codebook
+from notelens.core.compute import in_threads
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
+from notelens.core.files import PathLike, replacing
+from notelens.features.binding import held_strings, with_lexicon
+from notelens.models import modelfile
+from notelens.models.kinds import pack, unpack
+from notelens.models.labelled import Labelled, as_columns
+from notelens.models.narratives import Sentences, split_narratives
+from notelens.models.protocol import Predictor, Weights, logistic
+from notelens.text.batch import Batch
+from notelens.text.lexicons.tables import WordLists
+
+Result = TypeVar("Result")
+STARTER_NOTICE = (
+    "The starter model is a starting point: trained on model-written text, not validated on real notes."
+)
+# Small enough for a piece's arrays to stay in the processor's cache.
+_PIECE_CHARACTERS = 100_000
+
+
+class Explanation(NamedTuple):
+    score: float
+    threshold: float
+    predicted: bool
+    features: list[tuple[str, float]]  # what each adds to the label, the largest in size first
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Made by `notelens.train` or `notelens.load`. `card` tells how it was trained and how far to trust it."""
+
+    labels: list[str]
+    card: dict[str, Any]
+    predictor: Predictor
+    narrative_length: int
+    word_lists: dict[str, WordLists]  # users' lexicons and the spelling vocabulary, by template
+
+    def __repr__(self) -> str:
+        return f"<Model: recipe {self.recipe}, {len(self.labels)} labels>"
+
+    @property
+    def recipe(self) -> str:
+        return self.card["recipe"]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """As `train` accepts them. Unlike the card's, they hold any lexicon's words."""
+        settings = self.card["settings"]
+        return settings | {"features": with_lexicon(settings["features"], self.word_lists)}
+
+    @property
+    def is_starter(self) -> bool:
+        return self.card.get("starter", False)
+
+    @property
+    def codebook(self) -> Codebook:
+        """The starter's. A study's own definitions may quote its documents, so no model file holds them."""
+        return starter_codebook() if self.is_starter else ()
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        """The score above which each label applies."""
+        return logistic(self.predictor.thresholds)
+
+    def predict(self, texts: Iterable[str] | Corpus) -> np.ndarray:
+        """Booleans, texts x labels. Each text is its own document, unless they come as a corpus."""
+        return self._gather(texts, lambda logits: logits > self.predictor.thresholds)
+
+    def scores(self, texts: Iterable[str] | Corpus) -> np.ndarray:
+        """Scores from 0 to 1, texts x labels: probabilities under `standard` and `neural`."""
+        return self._gather(texts, logistic)
+
+    def label(self, corpus: Corpus) -> Corpus:
+        """The same rows with `predicted`, `scores` and `regions`."""
+
+        def label_piece(sentences: Sentences) -> Labelled:
+            logits = self.predictor.logits(sentences.batch)
+            regions = self.predictor.regions(sentences.batch, logits > self.predictor.thresholds)
+            return Labelled.of(
+                sentences.highest(logits), self.predictor.thresholds, sentences.in_rows(regions)
+            )
+
+        batch, order = _in_document_order(corpus)
+        columns = as_columns(list(self._each_piece(batch, label_piece)), self.labels)
+        columns = columns if order is None else columns[np.argsort(order)]
+        return corpus.with_frame(corpus.frame.with_columns(columns.get_columns()))
+
+    def explain(self, text: str, count: int = 10) -> dict[str, Explanation]:
+        """Why the text gets or misses each label; for a narrative, by its sentence that scores highest."""
+        batch = split_narratives(_batch_of([text]), self.narrative_length).batch
+        logits = self.predictor.logits(batch)
+        best = logits.argmax(axis=0).tolist()
+        contributions = {row: self.predictor.contributions(batch, row) for row in set(best)}
+        return {
+            label: Explanation(
+                float(logistic(logits[row, column])),
+                float(self.thresholds[column]),
+                bool(logits[row, column] > self.predictor.thresholds[column]),
+                _largest(contributions[row], column, count, np.abs),
+            )
+            for column, (label, row) in enumerate(zip(self.labels, best, strict=True))
+        }
+
+    def strongest_features(self, count: int = 10) -> dict[str, list[tuple[str, float]]]:
+        weights = self.predictor.weights()
+        return {
+            label: _largest(weights, column, count, np.positive) for column, label in enumerate(self.labels)
+        }
+
+    def strings(self) -> dict[str, list[str]]:
+        """Every string that the model holds apart from its card, for a privacy review."""
+        return {"labels": self.labels, **self.predictor.strings(), **held_strings(self.word_lists)}
+
+    def save(self, path: PathLike) -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """The model file's contents."""
+        content, file = {each.name: getattr(self, each.name) for each in fields(self)}, io.BytesIO()
+        modelfile.write(file, content | {"predictor": pack(self.predictor)})
+        return file.getvalue()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # joblib and Dask hand a model to other processes this way, as the bytes of its file.
+        return _from_bytes, (self.to_bytes(),)
+
+    def _each_piece(self, batch: Batch, work: Callable[[Sentences], Result]) -> Iterator[Result]:
+        def run(piece: Batch) -> tuple[int, Result]:
+            try:
+                return len(piece), work(split_narratives(piece, self.narrative_length))
+            finally:
+                piece.forget()
+
+        with progress.task("Labelling", len(batch)) as advance:
+            for size, result in in_threads(run, batch.pieces(_PIECE_CHARACTERS)):
+                advance(size)
+                yield result
+
+    def _gather(
+        self, texts: Iterable[str] | Corpus, finish: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        batch, order = _in_document_order(texts) if isinstance(texts, Corpus) else (_batch_of(texts), None)
+        pieces = self._each_piece(batch, lambda each: finish(each.highest(self.predictor.logits(each.batch))))
+        matrix = np.concatenate(list(pieces))
+        return matrix if order is None else matrix[np.argsort(order)]
+
+
+def load(path: PathLike = "starter") -> Model:
+    """Open a model file, or the starter model for the 15 i2b2 labels."""
+    if str(path) == "starter" and not Path(path).is_file():
+        progress.log.warning(STARTER_NOTICE)
+        path = _starter_file("starter.notelens")
+    return modelfile.read(path, _from_content)
+
+
+def starter_codebook() -> Codebook:
+    from notelens.formats.codebooks import read_codebook
+
+    return read_codebook(_starter_file("codebook.csv"))
+
+
+def _from_bytes(data: bytes) -> Model:
+    return modelfile.read(io.BytesIO(data), _from_content)
+
+
+def _from_content(content: dict[str, Any]) -> Model:
+    model = Model(
+        **{each.name: content[each.name] for each in fields(Model)}
+        | {"predictor": unpack(content["predictor"])}
+    )
+    if len(model.labels) != len(model.predictor.thresholds):
+        raise ValueError("the labels and the weights differ in number")
+    return model
+
+
+def _starter_file(name: str) -> Path:
+    return Path(str(files("notelens") / "starter" / name))
+
+
+def _batch_of(texts: Iterable[str]) -> Batch:
+    if isinstance(texts, str):
+        raise NotelensError("Give a list of texts, not one string: model.predict([text]).")
+    listed = texts if isinstance(texts, list) else list(texts)
+    if not all(issubclass(kind, str) for kind in set(map(type, listed))):
+        place = next(number for number, text in enumerate(listed) if not isinstance(text, str))
+        raise NotelensError(
+            f"Text {place} is a {type(listed[place]).__name__}. Give strings; '' for a missing text."
+        )
+    return Batch(listed)
+
+
+def _in_document_order(corpus: Corpus) -> tuple[Batch, np.ndarray | None]:
+    """The batch, and the rows' order in it where a document's rows had to be brought together."""
+    documents = corpus.documents
+    if np.all(documents[1:] >= documents[:-1]):
+        return Batch(corpus.texts, documents), None
+    order = np.argsort(documents, kind="stable")
+    return Batch(corpus.frame["text"].gather(order).to_list(), documents[order]), order
+
+
+def _largest(weights: Weights, column: int, count: int, size: np.ufunc) -> list[tuple[str, float]]:
+    values = weights.values[:, column]
+    chosen = np.argsort(-size(values), kind="stable")[:count]
+    return [
+        (weights.names[feature], float(values[feature])) for feature in chosen if size(values[feature]) > 0
+    ]

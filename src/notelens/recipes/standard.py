@@ -1,0 +1,111 @@
+"""The default recipe. Its constants were chosen once, by cross-validation on four public corpora."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from notelens.core import progress
+from notelens.core.compute import in_threads
+from notelens.features.catalogue import templates_named
+from notelens.models.linear import LinearModel
+from notelens.models.regions.finder import RegionFinder
+from notelens.models.stack import Stack
+from notelens.models.stage_inputs import Places
+from notelens.solvers.svm import fit_svm
+from notelens.training import thresholds
+from notelens.training.examples import Examples, Fitted, Folds
+from notelens.training.regions.fitting import fit_regions
+from notelens.training.second_stage import fit_second_stage
+from notelens.training.settings import Settings, common_settings
+
+FEATURES = ("base", "character", "prefixes", "edges", "sentence", "near-synonyms")
+SETTINGS = common_settings(FEATURES, folds=10) | thresholds.SETTINGS
+LENGTHS = {
+    "bias": 0.6, "bigrams": 0.6, "prefixes": 0.8, "edges": 0.3, "sentence": 0.3, "near-synonyms": 0.35,
+    "document": 0.3, "roget": 0.4, "affect": 0.3, "skip-grams": 0.5, "lexicon": 1.0,
+}  # fmt: skip
+_COST, _TOLERANCE = 0.05, 0.01
+# With fewer coded labels than this, the rows made from a codebook help to calibrate too.
+_FEWEST_CODED_LABELS = 150
+_MANY_ROWS = 20_000  # past which more than five folds change nothing
+
+
+class Staged(NamedTuple):
+    stack: Stack
+    folds: Folds
+    rows: np.ndarray  # those that fitted the second stage
+    logits: np.ndarray  # theirs, held out
+
+
+def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
+    return fitted(examples, fit_stages(examples, settings, seed), settings)
+
+
+def fit_stages(examples: Examples, settings: Settings, seed: int) -> Staged:
+    folds = examples.folds(
+        settings["folds"] if len(examples) <= _MANY_ROWS else min(settings["folds"], 5), seed
+    )
+    linear, margins = _first_stage(examples, folds, settings, seed)
+    return stack_on(examples, folds, linear, margins, fit_regions(examples, linear, margins, seed), settings)
+
+
+def stack_on(
+    examples: Examples,
+    folds: Folds,
+    linear: LinearModel,
+    margins: np.ndarray,
+    finder: RegionFinder,
+    settings: Settings,
+) -> Staged:
+    """Add the second stage and thresholds to a first stage, from its out-of-fold `margins`."""
+    is_coded = examples.is_coded
+    rows = np.flatnonzero(is_coded | (examples.gold[is_coded].sum() < _FEWEST_CODED_LABELS))
+    places = Places(examples.features.token_counts, examples.batch.document_starts)
+    stage, logits = fit_second_stage([margins], places, examples.gold, folds, rows)
+    chosen = thresholds.choose_thresholds(logits, examples.gold[rows], settings)
+    return Staged(Stack(linear, stage, chosen, finder), folds, rows, logits)
+
+
+def fitted(examples: Examples, staged: Staged, settings: Settings) -> Fitted:
+    stack, folds, rows, logits = staged
+    gold = examples.gold[rows]
+    decisions = thresholds.held_out_decisions(logits, gold, folds.numbers[rows], settings)
+    notes = thresholds.never_found(examples.labels, gold, decisions)
+    return Fitted(stack, decisions, notes=notes, held_out_rows=rows)
+
+
+def _first_stage(
+    examples: Examples, folds: Folds, settings: Settings, seed: int
+) -> tuple[LinearModel, np.ndarray]:
+    """The model of all rows, and each row's margins from a model without its fold, under the same floor."""
+    templates = templates_named(settings["features"])
+    examples.features.counted(templates)
+    targets = np.column_stack([examples.gold, examples.gold.any(axis=1)])
+    # A positive costs this power of the class ratio. With more data, less balancing is needed.
+    power = np.interp(np.log(len(examples)), np.log([10_000, 50_000]), [0.55, 0.3])
+
+    def train(split: tuple[np.ndarray, np.ndarray | None]) -> LinearModel | np.ndarray:
+        rows, held_out = split
+        design = examples.features.design(templates, "tfidf", rows, LENGTHS, examples.gold)
+        positives = targets[rows].sum(axis=0)
+        balancing = ((len(rows) - positives).clip(1) / positives.clip(1)) ** power
+        costs = _COST * np.array([np.ones(len(positives)), balancing])
+        weights = fit_svm(
+            design.rows(rows), targets[rows], costs, squared=True, tolerance=_TOLERANCE, seed=seed
+        )
+        return (
+            LinearModel.above_floor(design.space, weights)
+            if held_out is None
+            else design.rows(held_out).times(weights)
+        )
+
+    splits = [(np.arange(len(examples)), None), *folds]
+    margins = np.empty(targets.shape, np.float32)
+    with progress.task("Training", len(splits)) as advance:
+        for (_, held_out), result in zip(splits, in_threads(train, splits), strict=True):
+            if isinstance(result, LinearModel):
+                linear = result
+            else:
+                margins[held_out] = result
+            advance(1)
+    return linear, margins

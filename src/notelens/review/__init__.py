@@ -1,1 +1,0 @@
-"""Coding documents in the browser, with a model that learns alongside."""

@@ -1,0 +1,1 @@
+"""A study's store, imports and background work, with no HTTP in it."""

@@ -1,0 +1,1 @@
+"""The parts that recipes share: examples, cross-fitting, search and thresholds."""

@@ -1,0 +1,112 @@
+"""Fit the second stage on out-of-fold margins: one model for all labels, then a shrunk correction for each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from notelens.core import progress
+from notelens.core.compute import in_threads
+from notelens.models.second_stage import Head, SecondStage
+from notelens.models.stage_inputs import Inputs, Places, inputs
+from notelens.solvers.logistic import fit_logistic
+from notelens.training.examples import Folds
+
+_FEWEST_DOCUMENTS = 20  # with several sentences, to learn what context is worth
+_MOST_RELATED = 24  # other labels that inform each label
+_MOST_ROWS, _MOST_SHARED_CELLS = 100_000, 400_000  # past these, more data no longer changes so few weights
+_USUAL_SLOPE = (
+    3.0  # of a logit on a margin: the shared model shrinks towards it, so a tiny corpus can't flip it
+)
+
+
+class Stacked(NamedTuple):
+    stage: SecondStage
+    held_out: np.ndarray  # logits of `rows`, each from a second stage that was fitted without its fold
+
+
+def fit_second_stage(
+    sources: Sequence[np.ndarray],
+    places: Places,
+    gold: np.ndarray,
+    folds: Folds,
+    rows: np.ndarray,
+    shrinkage: float = 1.0,
+) -> Stacked:
+    """Learn from the whole documents numbered in `rows`; the other rows' margins only need to be finite.
+
+    A larger `shrinkage` leaves each label closer to the shared model.
+    """
+    has_company = places.has_company[rows]
+    opens_document = np.isin(rows, places.document_starts)
+    uses_context = np.count_nonzero(has_company & opens_document) >= _FEWEST_DOCUMENTS
+    views = [
+        inputs(sources, places, in_document) for in_document in ([False, True] if uses_context else [False])
+    ]
+    view_of_row = has_company & uses_context
+    # Three parts are enough for so small a model, and each is made of whole folds.
+    parts = folds.numbers[rows] % 3
+    jobs = [(view, -1) for view in range(len(views))]
+    jobs += [(view, part) for view in range(len(views)) for part in np.unique(parts[view_of_row == view])]
+
+    def fit(job: tuple[int, int]) -> Head:
+        return _fit_head(views[job[0]], gold, rows[parts != job[1]], shrinkage)
+
+    heads, held_out = [], np.empty((len(rows), gold.shape[1]), np.float32)
+    # BLAS rounds differently with each number of threads.
+    with threadpool_limits(1, "blas"), progress.task("Calibrating", len(jobs)) as advance:
+        for (view, part), head in zip(jobs, in_threads(fit, jobs), strict=True):
+            if part < 0:
+                heads.append(head)
+            else:
+                own = (parts == part) & (view_of_row == view)
+                held_out[own] = head.logits(_take(views[view], rows[own]))
+            advance(1)
+    return Stacked(SecondStage(heads[0], heads[1] if uses_context else None), held_out)
+
+
+def _take(seen: Inputs, rows: np.ndarray) -> Inputs:
+    return Inputs([each[rows] for each in seen.cells], seen.rows[rows], seen.evidence[rows])
+
+
+def _thinned(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def _fit_head(seen: Inputs, gold: np.ndarray, rows: np.ndarray, shrinkage: float) -> Head:
+    # A label with no example here has no frequency to go by, and takes the mean.
+    has_examples = gold[rows].any(axis=0)
+    priors = np.log(gold[rows].sum(axis=0).clip(1), dtype=np.float32)
+    priors = (priors - priors.sum() / max(has_examples.sum(), 1)) * has_examples
+    sample = _thinned(rows, max(_MOST_SHARED_CELLS // gold.shape[1], 5_000))
+    head = _fit_shared(_take(seen, sample), gold[sample], priors, has_examples)
+
+    rows = _thinned(rows, _MOST_ROWS)
+    seen, gold = _take(seen, rows), gold[rows]
+    offsets, evidence, width = head.logits(seen), np.ascontiguousarray(seen.evidence.T), seen.rows.shape[1]
+    centred = evidence - evidence.sum(axis=1, keepdims=True) / max(len(rows), 1)
+    relatedness = np.abs(centred @ centred.T) / (np.linalg.norm(centred, axis=1)[:, None] + 1e-6)
+    for label in np.flatnonzero(gold.any(axis=0)):
+        related = np.argsort(-relatedness[:, label], kind="stable")[:_MOST_RELATED]
+        columns = np.vstack([*(each[:, label] for each in seen.cells), seen.rows.T, evidence[related]])
+        penalty = np.repeat([10.0, 1.0, 10.0, 5.0], [len(seen.cells), 1, width - 1, len(related)])
+        correction = fit_logistic(columns, gold[:, label], shrinkage * penalty, offsets[:, label].copy())
+        head.cells[:, label] += correction[: len(seen.cells)]
+        head.shared[np.r_[:width, width + related], label] += correction[len(seen.cells) :]
+    return head
+
+
+def _fit_shared(seen: Inputs, gold: np.ndarray, priors: np.ndarray, used: np.ndarray) -> Head:
+    shape, cells, width = (len(gold), int(used.sum())), len(seen.cells), seen.rows.shape[1]
+    columns = np.empty((cells + width + 1, *shape), np.float32)
+    columns[:cells] = [each[:, used] for each in seen.cells]
+    columns[cells:-1], columns[-1] = seen.rows.T[:, :, None], priors[used]
+    columns = columns.reshape(len(columns), -1)
+    penalty = np.full(len(columns), 1.0)
+    penalty[cells] = 0.1  # the intercept
+    weights = fit_logistic(columns, gold[:, used].ravel(), penalty, _USUAL_SLOPE * columns[0])
+    weights[0] += _USUAL_SLOPE
+    each_label = np.repeat(weights[:-1, None], len(priors), axis=1).astype(np.float32)
+    each_label[cells] += weights[-1] * priors
+    return Head(each_label[:cells], np.vstack([each_label[cells:], np.zeros((len(priors),) * 2, np.float32)]))

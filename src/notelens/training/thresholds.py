@@ -1,0 +1,78 @@
+"""Thresholds on calibrated logits, for the measure that the user aims at."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from notelens.core.errors import NotelensError
+from notelens.models.protocol import logistic
+from notelens.training.settings import Setting, Settings
+
+# How much a point of macro-F1 is worth, in points of micro-F1.
+_MACRO_WORTH = {"balanced": 0.25, "micro": 0.0, "macro": 100.0}
+SETTINGS = {"aim": Setting("balanced", choices=(*_MACRO_WORTH, "recall")), "recall": Setting(0.0, most=1)}
+_USUAL_RECALL = 0.8
+_MOST_CELLS = 6_000_000
+
+
+def choose_thresholds(logits: np.ndarray, gold: np.ndarray, settings: Settings) -> np.ndarray:
+    if settings["recall"] and settings["aim"] not in ("balanced", "recall"):
+        raise NotelensError(f"Aim at either {settings['aim']} F1 or a recall, not both.")
+    if settings["recall"] or settings["aim"] == "recall":
+        return _for_recall(logits, gold, settings["recall"] or _USUAL_RECALL)
+    step = 1 + gold.size // _MOST_CELLS
+    return _for_f1(logits[::step], gold[::step], _MACRO_WORTH[settings["aim"]])
+
+
+def held_out_decisions(
+    logits: np.ndarray, gold: np.ndarray, folds: np.ndarray, settings: Settings
+) -> np.ndarray:
+    """Each row decided by thresholds that were chosen without its fold."""
+    decisions, parts = np.zeros(gold.shape, bool), folds % 3
+    for part in np.unique(parts):
+        own = parts == part
+        decisions[own] = logits[own] > choose_thresholds(logits[~own], gold[~own], settings)
+    return decisions
+
+
+def never_found(labels: Sequence[str], gold: np.ndarray, decisions: np.ndarray) -> tuple[str, ...]:
+    """A note on the labels that the model has in effect given up on, if any."""
+    lost = list(compress(labels, gold.any(axis=0) & ~(gold & decisions).any(axis=0)))
+    remedy = "Code more examples, add cue phrases in a codebook, or use --set aim=macro."
+    return (f"Never found on held-out rows: {', '.join(lost)}. {remedy}",) if lost else ()
+
+
+def _for_f1(logits: np.ndarray, gold: np.ndarray, macro_worth: float) -> np.ndarray:
+    """Maximise micro-F1 + `macro_worth` x macro-F1.
+
+    A prediction raises an F1 when its probability is above half that F1, and moves it in inverse proportion to
+    (guessed + gold). So a label's threshold is a mean, so weighted, of half the micro-F1 and half its own F1.
+    Only those smooth totals are estimated, which is why it holds up where a search overfits a rare label.
+    """
+    scores, examples = logistic(logits), gold.sum(axis=0)
+    rows, labels = np.nonzero(scores > 0.005)
+    scores = scores[rows, labels]
+    # Half observed and half expected, to steady the labels with few examples.
+    worth = (scores + gold[rows, labels]) / 2
+    thresholds = np.full(gold.shape[1], 0.3)
+    for _ in range(12):
+        given = scores > thresholds[labels]
+        right = np.bincount(labels[given], worth[given], gold.shape[1])
+        sizes = np.bincount(labels[given], minlength=gold.shape[1]) + examples + 1
+        micro_weight, own_weight = 1 / sizes.sum(), macro_worth / (len(sizes) * sizes) * (examples > 0)
+        wanted = (micro_weight * right.sum() / sizes.sum() + own_weight * right / sizes) / (
+            micro_weight + own_weight
+        )
+        thresholds = (thresholds + wanted.clip(0.03, 0.5)) / 2
+    return np.log(thresholds / (1 - thresholds)).astype(np.float32)
+
+
+def _for_recall(logits: np.ndarray, gold: np.ndarray, recall: float) -> np.ndarray:
+    """A new example lies above the k-th lowest of n held-out ones with chance 1 - k / (n + 1)."""
+    thresholds = np.zeros(gold.shape[1], np.float32)
+    for label in np.flatnonzero(gold.any(axis=0)):
+        examples = np.sort(logits[gold[:, label], label])
+        rank = int((1 - recall) * (len(examples) + 1) + 1e-9)
+        thresholds[label] = examples[min(max(rank, 1), len(examples)) - 1] - 1e-3
+    return thresholds

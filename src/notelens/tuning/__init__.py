@@ -1,1 +1,0 @@
-"""Training procedures that choose their settings by cross-validation."""
