@@ -31,12 +31,13 @@ def problem(seed, labels=19):
     return matrix, scores > np.quantile(scores, 0.85, axis=0), random.uniform(0.2, 4, (2, labels))
 
 
-def objective(matrix, positive, costs, weights, squared):
-    losses = np.maximum(0, 1 - np.where(positive, 1, -1) * (matrix @ weights)) ** (1 + squared)
+def objective(matrix, positive, costs, weights, squared, factors=1):
+    losses = factors * np.maximum(0, 1 - np.where(positive, 1, -1) * (matrix @ weights)) ** (1 + squared)
     return (weights**2).sum(axis=0) / 2 + (np.where(positive, costs[1], costs[0]) * losses).sum(axis=0)
 
 
-def liblinear(matrix, positive, costs, squared):
+def liblinear(matrix, positive, costs, squared, factors=None):
+    factors = np.ones(positive.shape) if factors is None else factors
     loss = "squared_hinge" if squared else "hinge"
     return np.column_stack(
         [
@@ -48,9 +49,9 @@ def liblinear(matrix, positive, costs, squared):
                 tol=1e-7,
                 max_iter=10**6,
             )
-            .fit(matrix, target.astype(int))
+            .fit(matrix, target.astype(int), sample_weight=factor)
             .coef_[0]
-            for target, cost in zip(positive.T, costs.T, strict=True)
+            for target, cost, factor in zip(positive.T, costs.T, factors.T, strict=True)
         ]
     )
 
@@ -63,6 +64,24 @@ def test_objective_is_within_a_thousandth_of_liblinear_along_a_path(seed, square
     for step, weights in zip(path, svm_path(rows_of(matrix), positive, path, squared=squared), strict=True):
         best = objective(matrix, positive, step, liblinear(matrix, positive, step, squared), squared)
         np.testing.assert_allclose(objective(matrix, positive, step, weights, squared), best, rtol=1e-3)
+
+
+@pytest.mark.parametrize("squared", [False, True])
+def test_weights_equal_scikit_learns_sample_weight_and_zero_leaves_a_pair_out(squared):
+    matrix, positive, costs = problem(4)
+    factors = np.random.default_rng(0).choice(np.float32([0, 0.05, 1, 3]), positive.shape)
+    ours = fit_svm(rows_of(matrix), positive, costs, weights=factors, squared=squared)
+    theirs = np.column_stack(
+        [
+            liblinear(matrix[kept], positive[kept][:, [at]], costs[:, [at]], squared, factors[kept][:, [at]])
+            for at, kept in enumerate(factors.T > 0)
+        ]
+    )
+    np.testing.assert_allclose(
+        *(objective(matrix, positive, costs, each, squared, factors) for each in (ours, theirs)), rtol=1e-3
+    )
+    flipped = fit_svm(rows_of(matrix), positive ^ (factors == 0), costs, weights=factors, squared=squared)
+    np.testing.assert_array_equal(flipped, ours)
 
 
 def test_a_label_that_costs_nothing_gets_no_weights():
@@ -91,3 +110,17 @@ def test_logistic_regression_equals_scikit_learn():
     positive = random.normal(size=6) @ columns + random.logistic(size=500) > 0
     expected = LogisticRegression(C=0.5, fit_intercept=False, tol=1e-8).fit(columns.T.astype(float), positive)
     np.testing.assert_allclose(fit_logistic(columns, positive, np.full(6, 2.0)), expected.coef_[0], atol=1e-3)
+
+
+def test_soft_weighted_logistic_regression_equals_scikit_learn_on_each_row_twice():
+    random = np.random.default_rng(1)
+    columns = random.normal(size=(5, 400)).astype(np.float32)
+    targets = np.clip(0.5 + 0.3 * random.normal(size=5) @ columns, 0, 1)
+    weights = random.choice([0, 0.2, 1, 4], 400)
+    expected = LogisticRegression(C=0.5, fit_intercept=False, tol=1e-8).fit(
+        np.tile(columns, 2).T.astype(float),
+        np.repeat([1, 0], 400),
+        sample_weight=np.concatenate([weights * targets, weights * (1 - targets)]),
+    )
+    ours = fit_logistic(columns, targets, np.full(5, 2.0), weights=weights)
+    np.testing.assert_allclose(ours, expected.coef_[0], atol=1e-3)

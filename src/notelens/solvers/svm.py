@@ -1,8 +1,8 @@
 """Linear support vector machines for all labels at once, by dual coordinate descent.
 
-For each label, with y = +1 or -1 and a cost C for each class, it minimises
+For each label, with y = +1 or -1, a cost C for each class and a weight u for each row, it minimises
 
-    |w|^2 / 2 + sum over rows of C[y] * max(0, 1 - y w.x) ^ p
+    |w|^2 / 2 + sum over rows of u * C[y] * max(0, 1 - y w.x) ^ p
 
 with p = 1 (hinge) or 2 (squared hinge), and no intercept. Sixteen labels share each pass over the rows.
 It stops when the duality gap proves every label's objective to be within `tolerance` of its minimum.
@@ -12,6 +12,7 @@ ICML 2008.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,11 +33,33 @@ from notelens.solvers.lanes import (
 )
 from notelens.solvers.sparse import Rows, dot
 
-MOST_PASSES = 2000
-_UNBOUNDED = 1e30
+MOST_PASSES = 2000  # text needs tens; a cost far too large for its rows could take for ever
+_UNBOUNDED = 1e30  # the squared hinge's ceiling on alpha: finite, so that a weight of 0 makes it 0
+_TINY = 1e-12  # keeps an empty row, or a label with no cost, from dividing by zero
 # Stepping past each coordinate's minimum saves passes; any step below 2 converges.
 _STEP = 1.25
 _WORTH_FOLDING = 0.1  # a smaller share of the columns does not repay a copy of the rows
+# Between full passes, the rows with most of the gap get up to two more, costing up to 0.6 of a full one.
+_MOST_BUSY_PASSES, _BUSY_BUDGET = 2, 0.6
+_SHORT_SUM = 256  # rows summed in float32 before the sum moves to float64: exact enough on millions of rows
+# Shuffled rows defeat the processor's own prefetching: ask for the first 8 cache lines of the row after next.
+_ROWS_AHEAD, _ENTRIES_AHEAD, _ENTRIES_A_LINE = 2, 128, 16
+
+
+class _Limits(NamedTuple):
+    """What bounds sixteen labels' dual variables. The first three are [(negative, positive), LANES]."""
+
+    costs: np.ndarray
+    ceilings: np.ndarray  # the most that alpha may be
+    diagonals: np.ndarray  # what the squared hinge adds to the dual's diagonal: 1 / (2 cost)
+    gap_scale: np.ndarray  # [1, LANES]: 1 / objective, so that the labels' gaps can be added
+
+    @classmethod
+    def of(cls, costs: np.ndarray, squared: bool) -> "_Limits":
+        limits = cls(costs, aligned_zeros(2), aligned_zeros(2), aligned_zeros(1))
+        limits.ceilings[:] = np.where(costs > 0, _UNBOUNDED, 0) if squared else costs
+        np.divide(0.5, costs, where=(costs > 0) & squared, out=limits.diagonals)
+        return limits
 
 
 def fit_svm(
@@ -44,12 +67,17 @@ def fit_svm(
     positive: np.ndarray,
     costs: np.ndarray,
     *,
+    weights: np.ndarray | None = None,
     squared: bool = False,
     tolerance: float = 1e-3,
     seed: int = 0,
 ) -> np.ndarray:
-    """Weights [columns, labels] for boolean targets [rows, labels] and costs [(negative, positive), labels]."""
-    return next(svm_path(rows, positive, [costs], squared=squared, tolerance=tolerance, seed=seed))
+    """Coefficients [columns, labels] for boolean targets [rows, labels] and costs [(negative, positive), labels].
+
+    `weights` [rows, labels] multiplies each pair's cost, and 0 leaves the pair out.
+    """
+    path = svm_path(rows, positive, [costs], weights=weights, squared=squared, tolerance=tolerance, seed=seed)
+    return next(path)
 
 
 def svm_path(
@@ -57,6 +85,7 @@ def svm_path(
     positive: np.ndarray,
     path: Sequence[np.ndarray],
     *,
+    weights: np.ndarray | None = None,
     squared: bool = False,
     tolerance: float = 1e-3,
     seed: int = 0,
@@ -64,19 +93,19 @@ def svm_path(
 ) -> Iterator[np.ndarray]:
     """As `fit_svm` for each costs of `path` in turn, starting each from the solution before.
 
-    With `wanted`, a mask, it gives the weights of those columns only.
+    With `wanted`, a mask, it gives the coefficients of those columns only.
     """
-    design = _Design(rows, np.ones(rows.width, bool) if wanted is None else wanted)
-    blocks = [
-        _Block(design, signs, squared, seed) for signs in to_lanes(np.where(positive, 1, -1).astype(np.int8))
-    ]
+    problem = _Folded(rows, np.ones(rows.width, bool) if wanted is None else wanted)
+    signs = to_lanes(np.where(positive, np.int8(1), np.int8(-1)))
+    factors = aligned_zeros(len(signs), 0) if weights is None else to_lanes(weights * (weights > _TINY))
+    blocks = [_Block(problem, *each, squared, seed) for each in zip(signs, factors, strict=True)]
     for costs in path:
         jobs = zip(blocks, to_lanes(np.asarray(costs, np.float32)), strict=True)
         solved = list(in_threads(lambda job: job[0].solve(job[1], tolerance), jobs))
         yield from_lanes(solved, positive.shape[1])
 
 
-class _Design:
+class _Folded:
     """The rows without the columns that only one row uses. Those fold exactly into that row's diagonal."""
 
     def __init__(self, rows: Rows, wanted: np.ndarray) -> None:
@@ -99,26 +128,24 @@ class _Design:
 class _Block:
     """The dual variables and weights of sixteen labels."""
 
-    def __init__(self, design: _Design, signs: np.ndarray, squared: bool, seed: int) -> None:
-        self.design, self.signs, self.squared = design, signs, squared
+    def __init__(
+        self, problem: _Folded, signs: np.ndarray, factors: np.ndarray, squared: bool, seed: int
+    ) -> None:
+        self.problem, self.signs, self.factors, self.squared = problem, signs, factors, squared
         self.alphas = aligned_zeros(len(signs))
-        self.weights = aligned_zeros(design.rows.width + 1)
+        self.weights = aligned_zeros(problem.rows.width + 1)
         self.random = np.random.default_rng(seed)
 
     def solve(self, costs: np.ndarray, tolerance: float) -> np.ndarray:
-        design = self.design
-        # By class: the costs, the ceilings on alpha and the dual's diagonal. Last, 1 / each objective.
-        limits = aligned_zeros(7)
-        limits[:2] = costs
-        limits[2:4] = np.where(costs > 0, _UNBOUNDED, 0) if self.squared else costs
-        limits[4:6] = np.divide(0.5, costs, where=costs > 0, out=np.zeros_like(costs)) if self.squared else 0
+        problem = self.problem
+        limits = _Limits.of(costs, self.squared)
         everything = np.arange(len(self.signs))
         row_gaps = np.zeros(len(self.signs), np.float32)
 
         def sweep(order: np.ndarray, step: float) -> np.ndarray:
             totals = np.zeros((2, LANES))
-            _sweep(*design.rows[:3], design.norms, design.private, self.signs, limits, self.squared, order, step,
-                   self.alphas, self.weights, totals, row_gaps)  # fmt: skip
+            _sweep(*problem.rows[:3], problem.norms, problem.private, self.signs, self.factors, *limits,
+                   self.squared, order, step, self.alphas, self.weights, totals, row_gaps)  # fmt: skip
             return totals
 
         def is_solved(gap: np.ndarray, objective: np.ndarray) -> bool:
@@ -131,13 +158,13 @@ class _Block:
                 break
             # A few rows hold most of the gap: go over those again before the next full pass.
             busy = np.flatnonzero(row_gaps > row_gaps.mean() / 2)
-            for _ in range(min(2, round(0.6 * len(everything) / (len(busy) + 1)))):
+            for _ in range(min(_MOST_BUSY_PASSES, round(_BUSY_BUDGET * len(everything) / (len(busy) + 1)))):
                 sweep(self.random.permutation(busy), _STEP)
-            limits[6] = 1 / (np.abs(objective) + 1e-12)
+            limits.gap_scale[:] = 1 / (np.abs(objective) + _TINY)
         else:
             log.warning("The solver stopped short of its tolerance. A smaller cost would converge sooner.")
-        weights = self.weights.take(design.places, axis=0)
-        weights[design.folded] = (self.alphas * self.signs).take(design.owners, axis=0) * design.values
+        weights = self.weights.take(problem.places, axis=0)
+        weights[problem.folded] = (self.alphas * self.signs).take(problem.owners, axis=0) * problem.values
         return weights
 
 
@@ -169,7 +196,11 @@ def _sweep(
     norms: np.ndarray,
     private: np.ndarray,
     signs: np.ndarray,
-    limits: np.ndarray,
+    factors: np.ndarray,
+    costs: np.ndarray,
+    ceilings: np.ndarray,
+    diagonals: np.ndarray,
+    gap_scale: np.ndarray,
     squared: bool,
     order: np.ndarray,
     step: float,
@@ -178,35 +209,44 @@ def _sweep(
     totals: np.ndarray,
     row_gaps: np.ndarray,
 ) -> None:
-    """Visit the rows in `order`, and add each label's duality gap and objective to `totals`."""
+    """Visit the rows in `order`, and add each label's duality gap and objective to `totals`.
+
+    Each visit is  alpha <- clip(alpha - step * (y w.x - 1 + diagonal * alpha) / (|x|^2 + diagonal), 0, ceiling).
+    `factors` holds each pair's weight, or no rows where all are 1.
+    """
     sums = np.zeros((2, LANES), np.float32)
-    for first in range(0, len(order), 256):
+    for first in range(0, len(order), _SHORT_SUM):
         gap = primal = splat(0)
-        for place in range(first, min(first + 256, len(order))):
+        for place in range(first, min(first + _SHORT_SUM, len(order))):
             row = order[place]
-            ahead = order[min(place + 2, len(order) - 1)]
-            for at in range(starts[ahead], min(starts[ahead + 1], starts[ahead] + 128), 16):
+            ahead = order[min(place + _ROWS_AHEAD, len(order) - 1)]
+            for at in range(
+                starts[ahead], min(starts[ahead + 1], starts[ahead] + _ENTRIES_AHEAD), _ENTRIES_A_LINE
+            ):
                 prefetch(columns, at)
                 prefetch(values, at)
             sign, alpha = load(signs, row), load(alphas, row)
-            cost = where_above(sign, 0, load(limits, 1), load(limits, 0))
-            ceiling = where_above(sign, 0, load(limits, 3), load(limits, 2))
-            diagonal = where_above(sign, 0, load(limits, 5), load(limits, 4))
+            cost = where_above(sign, 0, load(costs, 1), load(costs, 0))
+            ceiling = where_above(sign, 0, load(ceilings, 1), load(ceilings, 0))
+            diagonal = where_above(sign, 0, load(diagonals, 1), load(diagonals, 0))
+            if len(factors):
+                factor = load(factors, row)
+                cost, ceiling = cost * factor, ceiling * factor
+                diagonal = where_above(factor, 0, diagonal / factor, 0)
             margin = sign * dot(columns, values, starts[row], starts[row + 1], weights) + alpha * private[row]
             loss = where_above(1, margin, 1 - margin, 0)
             loss = cost * (loss * loss if squared else loss)
             row_gap = loss + alpha * (margin - 1 + diagonal * alpha * 0.5)
-            row_gaps[row] = total(row_gap * load(limits, 6))
+            row_gaps[row] = total(row_gap * load(gap_scale, 0))
             gap += row_gap
             primal += loss + alpha * margin * 0.5
-            moved = alpha - (margin - 1 + diagonal * alpha) * step / (diagonal + (norms[row] + 1e-12))
+            moved = alpha - (margin - 1 + diagonal * alpha) * step / (diagonal + (norms[row] + _TINY))
             moved = where_above(moved, ceiling, ceiling, where_above(moved, 0, moved, 0))
             change = (moved - alpha) * sign
             if any_above(change * change, 0):
                 store(alphas, row, moved)
                 for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
                     store(weights, columns[entry], load(weights, columns[entry]) + change * values[entry])
-        # Short float32 sums, gathered in float64, keep the gap exact enough on millions of rows.
         store(sums, 0, gap)
         store(sums, 1, primal)
         for lane in range(LANES):
