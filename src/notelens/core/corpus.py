@@ -1,15 +1,20 @@
 """The data model: one row a coded unit, held in columns."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from importlib import import_module  # noqa: F401
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
 
 from notelens.core.codebook import Codebook, ancestors
-from notelens.core.errors import NotelensError
+from notelens.core.errors import NotelensError, import_extra
+
+if TYPE_CHECKING:
+    import pandas
 
 NAMES = pl.List(pl.String)
 SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "label": pl.String}))
@@ -56,14 +61,25 @@ class Corpus:
         object.__setattr__(self, "frame", frame)
 
     @classmethod
-    def from_texts(cls, texts: Sequence[str], **columns: Sequence[Any] | None) -> "Corpus":
-        """Build a corpus in memory: `Corpus.from_texts(texts, labels=[["love"], []], doc=["a", "a"])`."""
+    def from_texts(cls, texts: Iterable[str], **columns: Iterable[Any] | None) -> "Corpus":
+        """Build a corpus in memory from texts and, for each other column, one value a text.
+
+        A row's labels are a list of names, one name as a plain string, or None where nobody read the row:
+        `Corpus.from_texts(texts, labels=[["love", "guilt"], "love", [], None], doc=["a", "a", "b", "c"])`.
+        """
         given = {"text": texts} | {name: values for name, values in columns.items() if values is not None}
-        series = [
-            pl.Series(name, list(values), dtype=None if name in ("doc", "person") else COLUMN_TYPES.get(name))
-            for name, values in given.items()
-        ]
+        series = [_series(name, values) for name, values in given.items()]
+        for each in series:
+            if len(each) != len(series[0]):
+                raise NotelensError(
+                    f"There are {len(series[0]):,} texts but {len(each):,} values of {each.name!r}."
+                )
         return cls(pl.DataFrame(series))
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The rows as a pandas frame, with lists and dictionaries in the cells of nested columns."""
+        pandas = import_extra("pandas", "pandas", "Making a pandas frame")
+        return pandas.DataFrame({each.name: each.to_list() for each in self.frame})
 
     def __len__(self) -> int:
         return self.frame.height
@@ -161,6 +177,56 @@ class Corpus:
 
     def with_frame(self, frame: pl.DataFrame) -> "Corpus":
         return replace(self, frame=frame)
+
+
+def as_corpus(value: Any) -> Corpus:
+    """A Corpus as it is, or a pandas or Polars frame read by the same rules as a table in a file."""
+    if isinstance(value, Corpus):
+        return value
+    if not is_frame(value):
+        raise NotelensError(
+            f"Expected a corpus, or a pandas or Polars frame, but got a {type(value).__name__}. "
+            "Use notelens.read for a file, or Corpus.from_texts for a list of texts."
+        )
+    # The one call upwards: what a table's columns mean is settled in one place, among the formats.
+    if not isinstance(value, pl.DataFrame):
+        value = pl.DataFrame([_series(name, value[name]) for name in value.columns])
+    return Corpus(value)
+
+
+def is_frame(value: Any) -> bool:
+    """True of pandas and Polars frames. It does not import pandas."""
+    return isinstance(value, pl.DataFrame | pl.LazyFrame) or (hasattr(value, "iloc") and value.ndim == 2)
+
+
+def _series(name: str, values: Iterable[Any]) -> pl.Series:
+    if isinstance(values, str) or is_frame(values):
+        raise NotelensError(f"{name!r} takes a list with one value a row, not a {type(values).__name__}.")
+    kind = COLUMN_TYPES.get(name)
+    cells = python_values(values)
+    if kind == NAMES:
+        cells = [[cell] * bool(cell) if isinstance(cell, str) else cell for cell in cells]
+    try:
+        return pl.Series(name, cells, dtype=None if name in ("doc", "person") else kind)
+    except (TypeError, pl.exceptions.PolarsError):
+        raise NotelensError(f"The values of {name!r} are not all of the kind that it takes.") from None
+
+
+def python_values(values: Iterable[Any]) -> list[Any]:
+    """A list, NumPy array, or pandas or Polars series as plain values, with None for each missing one."""
+    if hasattr(values, "notna"):
+        values = values.astype(object).where(values.notna(), None)  # type: ignore[attr-defined]
+    return [_python_value(value) for value in values]
+
+
+def _python_value(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    elif isinstance(value, pl.Series | tuple):
+        value = list(value)
+    elif isinstance(value, set | frozenset):
+        value = sorted(value)
+    return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def _first_rows(keys: pl.Series) -> np.ndarray:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from notelens.formats.decoding import read_text
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 from notelens.formats.tables.columns import HEADER_ROWS, plain
 from notelens.text.batch import Batch
 from notelens.text.lexicons.tables import WordLists
@@ -27,7 +27,7 @@ Entry = tuple[int, str, str]  # the row's number from 1, the cell and its class
 
 def read_lexicon(path: Path, unnamed: str) -> WordLists:
     """Entries by class, as lower-cased tokens joined by spaces. Those with no class go under `unnamed`."""
-    source = Source(path)
+    source = Input(path)
     try:
         rows = _rows(source)
     except OSError as error:
@@ -53,7 +53,7 @@ def read_lexicon(path: Path, unnamed: str) -> WordLists:
     return {name: sorted(members) for name, members in classes.items()}
 
 
-def _rows(source: Source) -> list[Row]:
+def _rows(source: Input) -> list[Row]:
     """Rows of equal width."""
     if source.path.suffix.lower() in (".xlsx", ".xlsm", ".xls") and source.path.is_file():
         from notelens.formats.tables.excel import Workbook
@@ -74,7 +74,7 @@ def _rows(source: Source) -> list[Row]:
     return [row[:width] + [""] * (width - len(row)) for row in cleaned]
 
 
-def _entries(rows: list[Row], source: Source) -> Iterator[Entry]:
+def _entries(rows: list[Row], source: Input) -> Iterator[Entry]:
     filled = [(number, row) for number, row in enumerate(rows, 1) if any(row)]
     if len(filled) < 2:
         yield from ((number, cell, "") for number, row in filled for cell in row)
@@ -94,7 +94,7 @@ def _entries(rows: list[Row], source: Source) -> Iterator[Entry]:
 
 
 def _layout(
-    filled: list[tuple[int, Row]], source: Source
+    filled: list[tuple[int, Row]], source: Input
 ) -> tuple[int, int | None, Row, list[tuple[int, Row]]]:
     """The column of words, that of classes, the header and the rows below it."""
     width = len(filled[0][1])

@@ -10,7 +10,7 @@ from notelens.core.codebook import Code, Codebook
 from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike
 from notelens.formats.frames import ROW
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 from notelens.formats.tables import columns
 
 _HEADERS = {
@@ -22,7 +22,7 @@ _DELIMITED, _WORKBOOKS = (".csv", ".tsv", ".tab"), (".xlsx", ".xlsm", ".xls")
 
 
 def read_codebook(path: PathLike) -> Codebook:
-    source = Source(Path(path))
+    source = Input(Path(path))
     if not source.path.is_file():
         raise NotelensError(f"{path} does not exist. Check the name and the folder.")
     codebook = _read(source)
@@ -36,7 +36,7 @@ def read_codebook(path: PathLike) -> Codebook:
 
 def is_codebook(path: PathLike) -> bool:
     """True of a .qdc file, and of a table with labels and their definitions or phrases but no text column."""
-    source = Source(Path(path))
+    source = Input(Path(path))
     suffix = source.path.suffix.lower()
     if not source.path.is_file() or suffix not in (*_DELIMITED, *_WORKBOOKS):
         return suffix == ".qdc"
@@ -53,7 +53,7 @@ def holds_codebook(rows: Sequence[Sequence[str | None]]) -> bool:
     return header_fit(header) > 0 and {*map(columns.plain, of_texts)} <= columns.REMARKS | {"id"}
 
 
-def read(source: Source) -> Iterator[pl.DataFrame]:
+def read(source: Input) -> Iterator[pl.DataFrame]:
     """As an input, a codebook gives no rows."""
     source.codebook = read_codebook(source.path)
     source.note(f"a codebook of {len(source.codebook):,} labels.")
@@ -65,7 +65,7 @@ def header_fit(row: Sequence[str | None]) -> int:
     return len(found) if "label" in found and len(found) > 1 else 0
 
 
-def from_cells(cells: pl.DataFrame, source: Source) -> Codebook:
+def from_cells(cells: pl.DataFrame, source: Input) -> Codebook:
     """Phrases are split at semicolons, bars or line breaks, or at commas where the column has none of those."""
     found = _find(cells.columns)
     values = {part: cells[name].fill_null("").str.strip_chars().to_list() for part, name in found.items()}
@@ -92,7 +92,7 @@ def _find(names: Sequence[str]) -> dict[str, str]:
     return {part: matches[0] for part, matches in found.items() if matches}
 
 
-def _first_rows(source: Source) -> list[Sequence[Sequence[str | None]]]:
+def _first_rows(source: Input) -> list[Sequence[Sequence[str | None]]]:
     """The first rows of each sheet."""
     if source.path.suffix.lower() in _DELIMITED:
         from notelens.formats.tables.delimited import first_rows
@@ -104,7 +104,7 @@ def _first_rows(source: Source) -> list[Sequence[Sequence[str | None]]]:
     return [book.grid(sheet).head(columns.HEADER_ROWS).rows() for sheet in book.sheets]
 
 
-def _read(source: Source) -> Codebook:
+def _read(source: Input) -> Codebook:
     suffix = source.path.suffix.lower()
     if suffix in (".qdc", ".qdpx"):
         from notelens.formats.refi.reader import read_codes

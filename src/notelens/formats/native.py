@@ -8,7 +8,7 @@ import polars as pl
 
 from notelens.core.corpus import NAMES, SPANS
 from notelens.formats.frames import MIXED, ROW, mixed_to_json, to_json
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 
 _EXPECTED = {
     "text": "a string",
@@ -23,7 +23,7 @@ _EXPECTED = {
 RESERVED = tuple(_EXPECTED)
 
 
-def finish(frame: pl.DataFrame, source: Source, unit: str) -> pl.DataFrame:
+def finish(frame: pl.DataFrame, source: Input, unit: str) -> pl.DataFrame:
     """Check the reserved columns, naming the `unit` (line, row, task) of a fault, and drop `ROW`."""
     for name in RESERVED:
         if name in frame.columns:
@@ -47,7 +47,7 @@ def json_values(cells: pl.Series) -> list[Any]:
     return [None if cell is None else orjson.loads(cell) for cell in encoded]
 
 
-def _typed(frame: pl.DataFrame, name: str, source: Source, unit: str) -> pl.Series:
+def _typed(frame: pl.DataFrame, name: str, source: Input, unit: str) -> pl.Series:
     cells = frame[name]
     convert, kind = _CONVERSIONS[name]
     if name == "scores" and isinstance(cells.dtype, pl.Struct):
@@ -119,7 +119,7 @@ def _misplaced(frame: pl.DataFrame, name: str) -> pl.DataFrame:
     )
 
 
-def _refuse(wrong: pl.DataFrame, name: str, source: Source, unit: str) -> None:
+def _refuse(wrong: pl.DataFrame, name: str, source: Input, unit: str) -> None:
     if wrong.height:
         number, span, length = wrong.row(0)
         span = span or {}

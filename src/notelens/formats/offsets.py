@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from notelens.core.errors import unknown
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 from notelens.text.codepoints import encode
 
 CONVENTIONS = {
@@ -45,7 +45,7 @@ def to_code_points(selected: Selected, convention: str) -> list[tuple[int, int] 
     return [(start, end) if fit else None for (start, end), fit in zip(found.tolist(), fits, strict=True)]
 
 
-def choose(texts: Sequence[Selected], origin: str, source: Source) -> str:
+def choose(texts: Sequence[Selected], origin: str, source: Input) -> str:
     """The convention under which the most ranges begin and end at the edges of words."""
     if asked := source.options.offsets:
         if asked not in CONVENTIONS:

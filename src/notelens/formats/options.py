@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from notelens.core.errors import unknown
+from notelens.core.errors import NotelensError, unknown
 
 EMPTY_LABELS = ("unread", "none")
 
@@ -21,3 +21,32 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.empty_labels not in (None, *EMPTY_LABELS):
             raise unknown("--empty-labels rule", str(self.empty_labels), EMPTY_LABELS)
+
+
+class Ambiguity(NotelensError):
+    """An input has two readings that give different figures, and an option decides between them.
+
+    `input` is the file's path, `option` a field of `ReadOptions`, and `choices` maps each value that the
+    option could take to what it would mean. `cause` is the message without its remedy.
+    """
+
+    def __init__(self, input: str, cause: str, option: str, choices: dict[str, str], place: str = "") -> None:
+        self.input, self.cause, self.option, self.choices, self.place = input, cause, option, choices, place
+        remedies = "".join(
+            f"\n  {flag(option)} {_typed(value)}{f'  ({meaning})' * bool(meaning)}"
+            for value, meaning in choices.items()
+        )
+        remedy = f"Add one of:{remedies}" if choices else f"Choose with {flag(option)}."
+        super().__init__(f"{input}{', ' if place else ''}{place}: {cause} {remedy}")
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (self.input, self.cause, self.option, self.choices, self.place)
+
+
+def flag(option: str) -> str:
+    """A field of `ReadOptions` as the command line spells it."""
+    return "--" + option.replace("_", "-")
+
+
+def _typed(value: str) -> str:
+    return value if all(each.isalnum() or each in "-_,.:" for each in value) else f'"{value}"'

@@ -10,10 +10,10 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 
 ROWS_AT_ONCE = 500_000
-Passes = dict[Source, Callable[[], Iterator[pl.DataFrame]]]  # each call goes over a source's rows again
+Passes = dict[Input, Callable[[], Iterator[pl.DataFrame]]]  # each call goes over a source's rows again
 
 
 def combine(passes: Passes) -> Iterator[pl.DataFrame]:
@@ -55,7 +55,7 @@ def _lacks_coder(frame: pl.DataFrame) -> bool:
     return "coder" not in frame.columns or frame["coder"].null_count() == frame.height
 
 
-def _short_names(sources: list[Source]) -> list[str]:
+def _short_names(sources: list[Input]) -> list[str]:
     paths = [source.path.absolute() for source in sources]
     for names in (
         [p.stem for p in paths],

@@ -13,11 +13,12 @@ from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike
 from notelens.formats import overlap
 from notelens.formats.codebooks import is_codebook
-from notelens.formats.finding import READERS, find_sources
 from notelens.formats.frames import stack
+from notelens.formats.input import Input
+from notelens.formats.locating import find_inputs
 from notelens.formats.native import RESERVED
 from notelens.formats.options import ReadOptions
-from notelens.formats.source import Source
+from notelens.formats.registry import READERS
 from notelens.formats.tables.columns import NoSuchColumn
 
 DEFAULTS = ReadOptions()
@@ -25,7 +26,7 @@ LONGEST_DOCUMENT = 200_000  # rows; a longer one is cut between batches, to boun
 
 
 def read(inputs: Sequence[PathLike], options: ReadOptions = DEFAULTS) -> Corpus:
-    sources = find_sources(inputs, options)
+    sources = find_inputs(inputs, options)
     held = {source: list(_frames(source, len(sources) == 1)) for source in sources}
     frame = stack(list(overlap.combine({source: partial(iter, frames) for source, frames in held.items()})))
     unused = [
@@ -41,12 +42,12 @@ def read_batches(
 
     Batches may differ in their columns. An input with no rows gives one empty batch.
     """
-    sources = find_sources(inputs, options, streaming=True)
+    sources = find_inputs(inputs, options, streaming=True)
     frames = overlap.combine({source: partial(_frames, source, len(sources) == 1) for source in sources})
     return (_corpus(frame, sources) for frame in _batches(frames, max(rows, 1)))
 
 
-def _frames(source: Source, is_alone: bool) -> Iterator[pl.DataFrame]:
+def _frames(source: Input, is_alone: bool) -> Iterator[pl.DataFrame]:
     """Among several inputs, one that lacks a column that an option names is read without that option."""
     try:
         yield from _read_source(source)
@@ -58,7 +59,7 @@ def _frames(source: Source, is_alone: bool) -> Iterator[pl.DataFrame]:
         yield from _frames(source, is_alone)
 
 
-def _read_source(source: Source) -> Iterator[pl.DataFrame]:
+def _read_source(source: Input) -> Iterator[pl.DataFrame]:
     module = "formats.documents.plaintext" if source.documents else READERS[source.path.suffix.lower()]
     try:
         if (
@@ -83,7 +84,7 @@ def _read_source(source: Source) -> Iterator[pl.DataFrame]:
         raise source.error("its UTF-16 text is damaged or cut short. Save it again as UTF-8.") from None
 
 
-def _corpus(frame: pl.DataFrame, sources: Sequence[Source]) -> Corpus:
+def _corpus(frame: pl.DataFrame, sources: Sequence[Input]) -> Corpus:
     codes = {code.label: code for source in reversed(sources) for code in source.codebook}
     order = dict.fromkeys(code.label for source in sources for code in source.codebook)
     codebook: Codebook = tuple(codes[label] for label in order)

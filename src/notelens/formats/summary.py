@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from notelens.core.corpus import Corpus
-from notelens.formats.source import WARNING, listed
+from notelens.formats.input import WARNING, listed
 from notelens.formats.tables.namecells import NONE, look_alikes
 
 FEWEST_EXAMPLES, FEWEST_DOCUMENTS = 10, 3

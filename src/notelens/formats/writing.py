@@ -11,7 +11,7 @@ from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike, check_output, replacing
 from notelens.core.progress import log
 from notelens.formats.documents import folders
-from notelens.formats.source import listed
+from notelens.formats.input import listed
 
 WRITERS = {
     ".doccano.jsonl": "annotation.doccano.write",
@@ -45,7 +45,7 @@ def check(path: PathLike, inputs: Iterable[PathLike] = ()) -> str:
     check_output(target, inputs)
     inside = [given for given in map(Path, inputs) if given.resolve() in target.resolve().parents]
     if inside and target.is_file():
-        from notelens.formats.finding import DOCUMENTS, files_in
+        from notelens.formats.locating import DOCUMENTS, files_in
 
         if not any(name.lower().endswith(DOCUMENTS) for name in files_in(inside[0])):
             raise NotelensError(f"{target} is also an input, as part of {inside[0]}. Choose another name.")

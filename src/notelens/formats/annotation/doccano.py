@@ -9,14 +9,14 @@ import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.formats.frames import MIXED, ROW, records
+from notelens.formats.input import Input
 from notelens.formats.native import json_values
-from notelens.formats.source import Source
 from notelens.formats.tables import jsonshape
 
 NOTHING_APPLIES = "nothing applies"  # our mark on a row whose empty list is meant
 
 
-def adapt(frame: pl.DataFrame, source: Source) -> tuple[pl.DataFrame, int]:
+def adapt(frame: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, int]:
     """Native columns for a frame that is doccano's, and the number of rows that may not have been read."""
     schema = frame.schema
     has_entities = "entities" in schema and "relations" in schema

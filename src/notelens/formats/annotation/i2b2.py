@@ -11,15 +11,15 @@ from notelens.core.corpus import COLUMN_TYPES, Corpus
 from notelens.core.errors import NotelensError
 from notelens.formats.decoding import read_text
 from notelens.formats.documents.folders import documents_of, file_names
-from notelens.formats.finding import CONCEPTS
-from notelens.formats.source import Source
+from notelens.formats.input import Input
+from notelens.formats.registry import CONCEPTS
 
 _LINE_END = re.compile(r"\r\n|\n|\r")
 # Matched from the right, since the quoted sentence may hold anything.
 _CONCEPT = re.compile(r'c=".*" +(\d{1,9}):\d+ +(\d{1,9}):\d+ *\|\| *e="(.+)"', re.IGNORECASE)
 
 
-def rows(texts: dict[str, str], source: Source) -> pl.DataFrame:
+def rows(texts: dict[str, str], source: Input) -> pl.DataFrame:
     """A row a line, but for blank lines. A text with no label file is not read."""
     found = []
     for name, text in texts.items():

@@ -11,9 +11,9 @@ import polars as pl
 from notelens.core.corpus import Corpus
 from notelens.formats.decoding import decode
 from notelens.formats.frames import records
+from notelens.formats.input import Input
 from notelens.formats.native import metadata_name
 from notelens.formats.offsets import Selected, to_code_points
-from notelens.formats.source import Source
 from notelens.formats.tables import columns, jsonl
 
 MAX_BYTES = 1 << 30
@@ -24,7 +24,7 @@ class _Misplaced(Exception):
     pass
 
 
-def read(source: Source) -> Iterator[pl.DataFrame]:
+def read(source: Input) -> Iterator[pl.DataFrame]:
     if source.path.stat().st_size > MAX_BYTES:
         raise source.error(f"a .json file may hold {MAX_BYTES >> 30} GB. Export it in parts, or as .jsonl.")
     text = decode(source.path.read_bytes(), source.path)
@@ -60,7 +60,7 @@ def read(source: Source) -> Iterator[pl.DataFrame]:
     return jsonl.from_records(rows, source, "row", aliases=not all("doc" in row for row in rows))
 
 
-def _rows(task: Row, source: Source) -> list[Row]:
+def _rows(task: Row, source: Input) -> list[Row]:
     """A row for each annotation that was not cancelled. Drafts are ignored."""
     data = task["data"]
     wanted = source.options.text_column or next(iter(columns.best_named("text", list(data))), None)
@@ -93,7 +93,7 @@ def _coder(annotation: Row) -> Row:
     return {} if number is None else {"coder": f"annotator {number}"}
 
 
-def _results(annotation: Row, text: str, source: Source) -> tuple[list[str], list[Row]]:
+def _results(annotation: Row, text: str, source: Input) -> tuple[list[str], list[Row]]:
     names, spans = [], []
     for result in annotation.get("result") or ():
         kind, value = result.get("type"), result.get("value") or {}

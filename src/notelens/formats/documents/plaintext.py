@@ -8,13 +8,13 @@ import polars as pl
 from notelens.core.progress import task
 from notelens.formats.annotation import i2b2
 from notelens.formats.decoding import read_text
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 from notelens.text.codepoints import encode
 
 BLOCK_CHARACTERS = 2_000_000
 
 
-def read(source: Source) -> Iterator[pl.DataFrame]:
+def read(source: Input) -> Iterator[pl.DataFrame]:
     texts: dict[str, str] = {}
     size = 0
     with task("Reading documents", len(source.documents)) as advance:

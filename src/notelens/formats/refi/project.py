@@ -15,8 +15,8 @@ from defusedxml.ElementTree import fromstring
 from notelens.core.codebook import Code
 from notelens.formats import archives, native
 from notelens.formats.decoding import MAX_TEXT_BYTES, decode
+from notelens.formats.input import Input
 from notelens.formats.offsets import Selected
-from notelens.formats.source import Source
 
 MAX_XML_BYTES = 512 << 20
 MAX_CODE_DEPTH = 50
@@ -43,7 +43,7 @@ def guid(element: Element | None, attribute: str = "guid") -> str:
     return "" if element is None else element.get(attribute, "").strip("{} ").upper()
 
 
-def parse_xml(data: bytes, source: Source) -> Element:
+def parse_xml(data: bytes, source: Input) -> Element:
     """The root, with every namespace dropped."""
     try:
         root = fromstring(data, forbid_dtd=True)
@@ -57,7 +57,7 @@ def parse_xml(data: bytes, source: Source) -> Element:
     return root
 
 
-def project_root(archive: zipfile.ZipFile, source: Source) -> Element:
+def project_root(archive: zipfile.ZipFile, source: Input) -> Element:
     found = [
         each for each in archive.infolist() if re.fullmatch(r"([^/]*/)?[^./][^/]*\.qde", each.filename, re.I)
     ]
@@ -68,7 +68,7 @@ def project_root(archive: zipfile.ZipFile, source: Source) -> Element:
     return parse_xml(archive.read(found[0]), source)
 
 
-def codes(root: Element, source: Source) -> dict[str, tuple[Code, bool]]:
+def codes(root: Element, source: Input) -> dict[str, tuple[Code, bool]]:
     """By GUID, each code and whether it can be applied. A name that isn't unique becomes `parent/name`."""
     found: list[tuple[Element, tuple[str, ...]]] = []
     waiting: list[tuple[Element, tuple[str, ...]]] = [
@@ -111,7 +111,7 @@ def users(root: Element) -> dict[str, str]:
     return dict(zip(map(guid, found), names, strict=True))
 
 
-def documents(root: Element, archive: zipfile.ZipFile, source: Source) -> list[Document]:
+def documents(root: Element, archive: zipfile.ZipFile, source: Input) -> list[Document]:
     members = {re.split(r"[/\\]", each.filename)[-1].casefold(): each for each in archive.infolist()}
     holders = [
         (each, each if each.tag == "TextSource" else each.find("Representation"))
@@ -155,7 +155,7 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _member(
-    text: Element, members: dict[str, zipfile.ZipInfo], number: int, source: Source
+    text: Element, members: dict[str, zipfile.ZipInfo], number: int, source: Input
 ) -> zipfile.ZipInfo | None:
     scheme, _, path = text.get("plainTextPath", "").rpartition("://")
     if not path:
@@ -172,14 +172,14 @@ def _member(
     return member
 
 
-def _range(selection: Element, name: str, source: Source) -> tuple[int, int]:
+def _range(selection: Element, name: str, source: Input) -> tuple[int, int]:
     start, end = (selection.get(key, "").strip() for key in ("startPosition", "endPosition"))
     if not all(re.fullmatch("[0-9]{1,12}", each) for each in (start, end)):
         raise source.error("a highlight has no valid position. Export the project again.", f"source {name!r}")
     return int(start), int(end)
 
 
-def _add_variables(root: Element, found: list[Document], source: Source) -> None:
+def _add_variables(root: Element, found: list[Document], source: Input) -> None:
     """A document in exactly one case takes that case as its `person`. Variables become metadata."""
     variables = {guid(each): each.get("name", "") for each in root.iterfind("Variables/Variable")}
 

@@ -16,9 +16,9 @@ from notelens.core.codebook import Codebook
 from notelens.core.progress import task
 from notelens.formats import archives, offsets
 from notelens.formats.documents.folders import ORDER
+from notelens.formats.input import Input
 from notelens.formats.refi import project as project
 from notelens.formats.refi.project import MODEL_USER, ROW_NAME, UNNAMED_USER, Document, guid
-from notelens.formats.source import Source
 from notelens.formats.tables import jsonl
 
 MAX_MARKS = 5_000_000  # pairs of a sentence and a highlight or coder, beyond one for each
@@ -36,7 +36,7 @@ class Highlight(NamedTuple):
     is_span: bool  # False where a whole row or document was coded
 
 
-def read_codes(source: Source) -> Codebook:
+def read_codes(source: Input) -> Codebook:
     if source.path.suffix.lower() == ".qdpx":
         with archives.opened(source.path, "a REFI-QDA project") as archive:
             root = project.project_root(archive, source)
@@ -47,7 +47,7 @@ def read_codes(source: Source) -> Codebook:
     return tuple(code for code, codable in project.codes(root, source).values() if codable)
 
 
-def read(source: Source) -> Iterator[pl.DataFrame]:
+def read(source: Input) -> Iterator[pl.DataFrame]:
     with archives.opened(source.path, "a REFI-QDA project") as archive:
         root = project.project_root(archive, source)
         documents = project.documents(root, archive, source)
@@ -79,7 +79,7 @@ def read(source: Source) -> Iterator[pl.DataFrame]:
     yield from jsonl.from_records(rows, source, "sentence")
 
 
-def _ranges(document: Document, convention: str, source: Source) -> list[Bounds]:
+def _ranges(document: Document, convention: str, source: Input) -> list[Bounds]:
     ranges = offsets.to_code_points(document.selected, convention)
     if None in ranges:
         start, end = document.selected.ranges[ranges.index(None)]
@@ -92,7 +92,7 @@ def _ranges(document: Document, convention: str, source: Source) -> list[Bounds]
 
 
 def _highlights(
-    document: Document, ranges: list[Bounds], labels: dict[str, str], users: dict[str, str], source: Source
+    document: Document, ranges: list[Bounds], labels: dict[str, str], users: dict[str, str], source: Input
 ) -> Iterator[Highlight]:
     whole: tuple[Element, Bounds] = (document.element, (0, len(document.selected.text)))
     for holder, bounds in (*zip(document.selections, ranges, strict=True), whole):
@@ -150,7 +150,7 @@ def _rows(
     units: list[Bounds],
     own: list[tuple[Bounds, Row]],
     highlights: list[Highlight],
-    source: Source,
+    source: Input,
 ) -> list[Row]:
     """A row for each sentence and each person who coded the document."""
     text = document.selected.text

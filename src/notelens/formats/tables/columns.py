@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from notelens.core.errors import NotelensError
-from notelens.formats.source import Source, listed
+from notelens.formats.input import Input, listed
 
 HeaderFit = Callable[[Sequence[str | None]], int]  # 0 for a row that is not the header
 HEADER_ROWS = 30  # how far down a header is looked for
@@ -74,7 +74,7 @@ def best_named(role: str, names: Sequence[str]) -> list[str]:
     return [role] if role in ranks else [name for name, rank in ranks.items() if rank == min(ranks.values())]
 
 
-def named(wanted: str, names: Sequence[str], option: str, source: Source) -> str:
+def named(wanted: str, names: Sequence[str], option: str, source: Input) -> str:
     matches = [wanted] if wanted in names else [name for name in names if plain(name) == plain(wanted)]
     if len(matches) != 1:
         message = f"{option}: no one column is named {wanted!r}. The columns: {listed(list(names))}."
@@ -82,7 +82,7 @@ def named(wanted: str, names: Sequence[str], option: str, source: Source) -> str
     return matches[0]
 
 
-def find(names: Sequence[str], source: Source, roles: Sequence[str] = tuple(_TIERS)) -> dict[str, str]:
+def find(names: Sequence[str], source: Input, roles: Sequence[str] = tuple(_TIERS)) -> dict[str, str]:
     """Map each role to its column. Those that the user named come first, whatever `roles` holds."""
     found = {}
     asked = {role: getattr(source.options, f"{role}_column") for role in ("text", "doc", "person")}
@@ -105,7 +105,7 @@ def find(names: Sequence[str], source: Source, roles: Sequence[str] = tuple(_TIE
     return found
 
 
-def no_text_column(source: Source, rows: Sequence[Sequence[str | None]]) -> Exception:
+def no_text_column(source: Input, rows: Sequence[Sequence[str | None]]) -> Exception:
     # A row is shown only if it is surely a header: any other is someone's writing, which no error may quote.
     headers = [
         [cell for cell in row if cell] for row in rows if sum(bool(role_of(cell or "")) for cell in row) > 1
@@ -120,7 +120,7 @@ def no_text_column(source: Source, rows: Sequence[Sequence[str | None]]) -> Exce
     return NoSuchColumn(error, "--text-column") if wanted else error
 
 
-def find_keys(names: Sequence[str], source: Source, aliases: bool = False) -> dict[str, str]:
+def find_keys(names: Sequence[str], source: Input, aliases: bool = False) -> dict[str, str]:
     """For JSON. Beside a `text` key only reserved keys have a meaning, as the native format promises."""
     is_native = ("text" in names or source.options.text_column) and not aliases
     found = find(names, source, ("text",) if is_native else tuple(_TIERS))
@@ -137,7 +137,7 @@ def find_keys(names: Sequence[str], source: Source, aliases: bool = False) -> di
     return found
 
 
-def describe(found: dict[str, str], source: Source) -> None:
+def describe(found: dict[str, str], source: Input) -> None:
     if parts := [f"{role} from {name!r}" for role, name in found.items() if role in _TIERS]:
         source.note(", ".join(parts) + ".")
 
@@ -149,7 +149,7 @@ def rename(frame: pl.DataFrame, found: dict[str, str]) -> pl.DataFrame:
     return frame.rename(displaced | names)
 
 
-def text_header(source: Source) -> HeaderFit:
+def text_header(source: Input) -> HeaderFit:
     """Rates a row as the header of a table of texts. A title such as "Notes" rates below a real header."""
     wanted = source.options.text_column
 
@@ -162,7 +162,7 @@ def text_header(source: Source) -> HeaderFit:
     return fit
 
 
-def header_names(row: Sequence[str | None], source: Source) -> list[str]:
+def header_names(row: Sequence[str | None], source: Input) -> list[str]:
     names = [(cell or "").strip() or unnamed(number) for number, cell in enumerate(row)]
     if len(set(names)) < len(names):
         twice = next(name for number, name in enumerate(names) if name in names[:number])

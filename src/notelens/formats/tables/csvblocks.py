@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from notelens.formats.decoding import MAX_LINE_BYTES, decode, one_ahead
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 
 _LINES = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 
 
 def parse(
-    blocks: Iterator[bytes], names: list[str], separator: str, source: Source, row: int
+    blocks: Iterator[bytes], names: list[str], separator: str, source: Input, row: int
 ) -> Iterator[pl.DataFrame]:
     """Polars reads strict UTF-8 CSV. From the first block that is not, Python's reader takes over."""
     schema = dict.fromkeys(names, pl.String)
@@ -79,7 +79,7 @@ def parse_leniently(
     blocks: Iterable[bytes],
     names: list[str],
     separator: str,
-    source: Source,
+    source: Input,
     row: int,
     skip_spaces: bool = False,
 ) -> Iterator[pl.DataFrame]:
@@ -89,7 +89,7 @@ def parse_leniently(
 
 
 def _records(
-    blocks: Iterable[bytes], width: int, separator: str, source: Source, row: int, skip_spaces: bool
+    blocks: Iterable[bytes], width: int, separator: str, source: Input, row: int, skip_spaces: bool
 ) -> Iterator[list[str | None]]:
     fresh = (line for block in blocks for line in _LINES.findall(decode(block, source.path)))
     again: list[str] = []

@@ -15,7 +15,7 @@ import polars as pl
 from notelens.core.corpus import Corpus
 from notelens.formats.decoding import MAX_LINE_BYTES, decode, line_blocks, refuse_binary
 from notelens.formats.frames import ROW, column
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 from notelens.formats.tables import columns, csvblocks, flat, native_rows
 from notelens.formats.tables.jsonshape import MAX_COLUMNS
 
@@ -24,11 +24,11 @@ SEPARATORS = ",;\t|"
 _FORMULA = r"'*[=+\-@\t\r]"
 
 
-def read(source: Source) -> Iterator[pl.DataFrame]:
+def read(source: Input) -> Iterator[pl.DataFrame]:
     return native_rows.interpret(partial(cells, source, columns.text_header(source)), source)
 
 
-def first_rows(source: Source) -> dict[str, list[tuple[int, list[str]]]]:
+def first_rows(source: Input) -> dict[str, list[tuple[int, list[str]]]]:
     """For each separator, the first records, each with the number of lines read by its end."""
     head = decode(next(line_blocks(source.path, 1 << 17), b""), source.path)
     refuse_binary(head[:4], source.path)
@@ -40,7 +40,7 @@ def first_rows(source: Source) -> dict[str, list[tuple[int, list[str]]]]:
     }
 
 
-def cells(source: Source, fit: columns.HeaderFit) -> Iterator[pl.DataFrame]:
+def cells(source: Input, fit: columns.HeaderFit) -> Iterator[pl.DataFrame]:
     """Blocks of text cells, below the row that `fit` likes best as a header."""
     tried = first_rows(source)
     if source.path.suffix.lower() != ".csv":

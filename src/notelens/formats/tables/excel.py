@@ -10,7 +10,7 @@ import polars as pl
 
 from notelens.formats import archives, codebooks
 from notelens.formats.frames import ROW
-from notelens.formats.source import Source, listed
+from notelens.formats.input import Input, listed
 from notelens.formats.tables import columns, native_rows
 from notelens.formats.tables.jsonshape import MAX_COLUMNS
 
@@ -20,7 +20,7 @@ _FILLED_CELL = r'<(?:\w+:)?c\s[^>]*?\br=["\'][A-Za-z]{1,3}[0-9]{1,9}["\'](?:[^>]
 logging.getLogger("fastexcel").setLevel(logging.ERROR)
 
 
-def read(source: Source) -> Iterator[pl.DataFrame]:
+def read(source: Input) -> Iterator[pl.DataFrame]:
     book = Workbook(source)
     found = book.tables(columns.text_header(source))
     for name in book.sheets:
@@ -55,7 +55,7 @@ def _is_memo(cells: pl.DataFrame) -> bool:
 
 
 class Workbook:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Input) -> None:
         self.source = source
         self._grids: dict[str, pl.DataFrame] = {}
         if source.path.suffix.lower() != ".xls" or zipfile.is_zipfile(source.path):
@@ -122,7 +122,7 @@ class Workbook:
         return grid.with_columns(each.str.head(10) for each in dates)
 
 
-def _check_extent(archive: zipfile.ZipFile, source: Source) -> None:
+def _check_extent(archive: zipfile.ZipFile, source: Input) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell could take all memory."""
     for member in archive.infolist():
         if member.is_dir() or "sharedStrings" in member.filename:

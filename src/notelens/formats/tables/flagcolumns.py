@@ -7,7 +7,7 @@ import polars as pl
 
 from notelens.core.corpus import NAMES
 from notelens.formats.frames import ROW
-from notelens.formats.source import Source, listed
+from notelens.formats.input import Input, listed
 from notelens.formats.tables.columns import plain
 from notelens.formats.tables.namecells import BLANK, FIRST_CHOICES, ZEROS
 from notelens.formats.tables.survey import MISSING, NO, YES, Column, is_among
@@ -22,7 +22,7 @@ _COMMON_METADATA = (
 _METADATA = frozenset(_COMMON_METADATA.split())
 
 
-def guess(columns: dict[str, Column], blocks: Iterable[pl.DataFrame], source: Source) -> list[str]:
+def guess(columns: dict[str, Column], blocks: Iterable[pl.DataFrame], source: Input) -> list[str]:
     """The yes/no columns that behave as labels do. Every guess is logged."""
     flags = [name for name, column in columns.items() if column.is_flag]
     suspects = [name for name in flags if plain(name) not in _METADATA and not name.startswith("(column ")]
@@ -68,7 +68,7 @@ def _matrix(block: pl.DataFrame, names: Sequence[str], values: frozenset[str]) -
     return np.column_stack([is_among(block[name], values).to_numpy() for name in names])
 
 
-def check(block: pl.DataFrame, name: str, source: Source) -> None:
+def check(block: pl.DataFrame, name: str, source: Input) -> None:
     wrong = block[ROW].filter(~is_among(block[name], YES | NO | MISSING) & block[name].is_not_null())
     if len(wrong):
         raise source.error(

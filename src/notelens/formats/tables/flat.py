@@ -6,7 +6,7 @@ import polars as pl
 from notelens.core.corpus import Corpus
 from notelens.core.progress import log
 from notelens.formats.frames import MIXED, column, to_json
-from notelens.formats.source import listed
+from notelens.formats.input import listed
 from notelens.formats.tables import columns
 from notelens.formats.tables.flagcolumns import PREFIX
 from notelens.formats.tables.namecells import UNREAD, to_cells

@@ -12,16 +12,16 @@ from notelens.formats import native
 from notelens.formats.annotation import doccano
 from notelens.formats.decoding import line_blocks, one_ahead
 from notelens.formats.frames import MIXED, ROW, json_lines
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 from notelens.formats.tables import columns, jsonshape
 
 
-def read(source: Source) -> Iterator[pl.DataFrame]:
+def read(source: Input) -> Iterator[pl.DataFrame]:
     return from_blocks(one_ahead(line_blocks(source.path)), source, "line")
 
 
 def from_records(
-    rows: Sequence[Any], source: Source, unit: str, aliases: bool = False
+    rows: Sequence[Any], source: Input, unit: str, aliases: bool = False
 ) -> Iterator[pl.DataFrame]:
     """Rows that another reader has built. With `aliases`, keys such as `note_id` are understood as in a table."""
     for number, row in enumerate(rows, 1):
@@ -35,7 +35,7 @@ def from_records(
 
 
 def from_blocks(
-    blocks: Iterable[bytes], source: Source, unit: str, aliases: bool = False
+    blocks: Iterable[bytes], source: Input, unit: str, aliases: bool = False
 ) -> Iterator[pl.DataFrame]:
     first_line, unconfirmed = 1, 0
     roles: dict[str, str] = {}
@@ -52,7 +52,7 @@ def from_blocks(
     source.empty_documents(unconfirmed, "this doccano export with no label")
 
 
-def _require_text(frame: pl.DataFrame, lines: pl.DataFrame, key: str, source: Source, unit: str) -> None:
+def _require_text(frame: pl.DataFrame, lines: pl.DataFrame, key: str, source: Input, unit: str) -> None:
     """A null text is an empty one, but a missing key is a mistake."""
     if key in frame.columns and not frame[key].has_nulls():
         return

@@ -13,7 +13,7 @@ import polars as pl
 
 from notelens.formats.decoding import decode
 from notelens.formats.frames import MIXED, ROW, common_type, mixed_from_json
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 
 MAX_DEPTH = 32
 MAX_COLUMNS = 2_000
@@ -32,7 +32,7 @@ _NESTED = reduce(lambda inner, _: rf'[\[{{](?:{_STRING}|[^"\[\]{{}}]|{inner})*[\
 _ANYTHING = rf"{_STRING}|[-+.0-9a-zE]+|{_NESTED}"
 
 
-def parse(block: bytes, source: Source, first_line: int = 1) -> tuple[pl.DataFrame, pl.DataFrame]:
+def parse(block: bytes, source: Input, first_line: int = 1) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the rows, and all the lines as text. Both are numbered in `ROW`."""
     if not block[:1_000].lstrip().startswith(b"{") and block[:1_000].strip():  # Polars would unpack gzip
         start = block[:1_000].decode(errors="replace")
@@ -65,7 +65,7 @@ def parse(block: bytes, source: Source, first_line: int = 1) -> tuple[pl.DataFra
     return pl.DataFrame([frame[name] for name in (*schema, ROW)]), every
 
 
-def _load(line: str, number: int, source: Source) -> dict[str, Any]:
+def _load(line: str, number: int, source: Input) -> dict[str, Any]:
     try:
         row = orjson.loads(line)
     except orjson.JSONDecodeError as error:
@@ -76,7 +76,7 @@ def _load(line: str, number: int, source: Source) -> dict[str, Any]:
     return row
 
 
-def _widen(schema: dict[str, Any], row: dict[str, Any], number: int, source: Source) -> None:
+def _widen(schema: dict[str, Any], row: dict[str, Any], number: int, source: Input) -> None:
     try:
         for name, value in row.items():
             schema[name] = common_type(schema.get(name, pl.Null), _type_of(value, MAX_DEPTH))

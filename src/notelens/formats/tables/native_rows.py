@@ -10,7 +10,7 @@ import polars as pl
 from notelens.core.corpus import SPANS
 from notelens.formats import native
 from notelens.formats.frames import ROW, mixed_from_json
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 from notelens.formats.tables import columns, tablelabels
 from notelens.formats.tables.namecells import BLANK, NOTHING, NameCells
 from notelens.formats.tables.survey import Column, stripped
@@ -24,7 +24,7 @@ _TOTAL = r"^(?i:(grand )?totals?|sum):?$"
 _JSON = ("spans", "regions", "scores")
 
 
-def interpret(raw: Blocks, source: Source, typed: bool = False) -> Iterator[pl.DataFrame]:
+def interpret(raw: Blocks, source: Input, typed: bool = False) -> Iterator[pl.DataFrame]:
     """`raw` gives at least one block, numbered in `ROW`, each time it is called. Cells are text unless `typed`."""
     held = [] if source.streaming else list(raw())
     schema = next(iter(held or raw())).schema
@@ -88,7 +88,7 @@ def _with_clean_ids(block: pl.DataFrame) -> pl.DataFrame:
     return block.with_columns(stripped(block[name]) for name in _IDS if block.schema.get(name) == pl.String)
 
 
-def _without_empty_rows(block: pl.DataFrame, source: Source) -> pl.DataFrame:
+def _without_empty_rows(block: pl.DataFrame, source: Input) -> pl.DataFrame:
     """Drop rows with nothing in any cell, and a row of totals. `""` alone on a line is an empty text."""
     text = block["text"]
     if block.width == 2:
@@ -107,7 +107,7 @@ def _without_empty_rows(block: pl.DataFrame, source: Source) -> pl.DataFrame:
     return block.filter(~pl.col(ROW).is_in(unwanted.implode())) if len(unwanted) else block
 
 
-def _with_parsed_cells(frame: pl.DataFrame, source: Source) -> pl.DataFrame:
+def _with_parsed_cells(frame: pl.DataFrame, source: Input) -> pl.DataFrame:
     for name in _JSON:
         if frame.schema.get(name) == pl.String:
             frame = frame.with_columns(_json_cells(frame, name, source))
@@ -123,7 +123,7 @@ def _with_parsed_cells(frame: pl.DataFrame, source: Source) -> pl.DataFrame:
     return frame
 
 
-def _numbers(frame: pl.DataFrame, name: str, source: Source) -> pl.Series:
+def _numbers(frame: pl.DataFrame, name: str, source: Input) -> pl.Series:
     cells = frame[name]
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
@@ -136,7 +136,7 @@ def _numbers(frame: pl.DataFrame, name: str, source: Source) -> pl.Series:
     return numbers
 
 
-def _json_cells(frame: pl.DataFrame, name: str, source: Source) -> pl.Series:
+def _json_cells(frame: pl.DataFrame, name: str, source: Input) -> pl.Series:
     cells = stripped(frame[name])
     span = r'\{"start": ?[0-9]{1,9}, ?"end": ?[0-9]{1,9}, ?"label": ?"(?:[^"\\\x00-\x1f]|\\["\\nrt])*"\}'
     if name != "scores" and cells.str.contains(rf"^\[(?:{span}(?:, ?{span})*)?\]$").all():

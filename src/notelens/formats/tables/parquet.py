@@ -10,7 +10,7 @@ from polars.io.plugins import register_io_source
 from notelens.core.corpus import Corpus
 from notelens.formats import native
 from notelens.formats.frames import ROW, common_schema, conform
-from notelens.formats.source import Source
+from notelens.formats.input import Input
 from notelens.formats.tables import columns, native_rows
 from notelens.formats.tables.flagcolumns import PREFIX
 
@@ -18,7 +18,7 @@ BLOCK_ROWS = 250_000
 _MARK = {"notelens": "native"}  # in our own files, only the reserved names have a meaning
 
 
-def read(source: Source) -> Iterator[pl.DataFrame]:
+def read(source: Input) -> Iterator[pl.DataFrame]:
     path = source.path.absolute()
     try:
         table = pl.scan_parquet(path, glob=False, hive_partitioning=False)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from notelens.formats.source import Source, listed
+from notelens.formats.input import Input, listed
 from notelens.formats.tables import columns, flagcolumns
 from notelens.formats.tables.namecells import BLANK, NONE, NOT_READ, NOTHING, ZEROS, NameCells, look_alikes
 from notelens.formats.tables.survey import MISSING, NO, Column, is_among
@@ -17,7 +17,7 @@ _NUMBERED = re.compile(r"(label|code|theme|emotion)(no)?\d+")
 Blocks = Callable[[], Iterable[pl.DataFrame]]
 
 
-def candidates(names: list[str], source: Source) -> list[str]:
+def candidates(names: list[str], source: Input) -> list[str]:
     """The columns that hold labels, going by the header and the options alone."""
     wanted = source.options.label_columns
     if wanted == columns.NO_COLUMN:
@@ -37,9 +37,7 @@ def candidates(names: list[str], source: Source) -> list[str]:
 class TableLabels:
     """Chooses the label columns, then turns them into `labels`, block by block."""
 
-    def __init__(
-        self, chosen: list[str], surveyed: dict[str, Column], blocks: Blocks, source: Source
-    ) -> None:
+    def __init__(self, chosen: list[str], surveyed: dict[str, Column], blocks: Blocks, source: Input) -> None:
         self.source, self.blocks, self.surveyed = source, blocks, surveyed
         self.names, self.cells = self._choose(chosen)
         self.to_check = [name.casefold() for name in self.names] == [TO_CHECK]

@@ -4,15 +4,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from notelens.core.codebook import Codebook
+from notelens.core.corpus import Unit
 from notelens.core.errors import NotelensError
 from notelens.core.progress import log
-from notelens.formats.options import ReadOptions
+from notelens.formats.options import Ambiguity, ReadOptions
 
 WARNING = "Warning: "  # begins each note that was also logged
 
 
 @dataclass(eq=False)
-class Source:
+class Input:
     """A reader may go over its source more than once; each note is kept and logged once."""
 
     path: Path
@@ -23,6 +24,7 @@ class Source:
         default_factory=dict
     )  # i2b2 label files, by document and column
     codebook: Codebook = ()
+    unit: Unit | None = None  # set by a reader that knows what its rows are
     notes: list[str] = field(default_factory=list)
 
     def note(self, message: str) -> None:
@@ -36,6 +38,10 @@ class Source:
 
     def error(self, message: str, place: str = "") -> NotelensError:
         return NotelensError(f"{self.path}{', ' if place else ''}{place}: {message}")
+
+    def ask(self, cause: str, option: str, choices: dict[str, str], place: str = "") -> Ambiguity:
+        """The error for two readings that differ. `choices` maps each value of `option` to its meaning."""
+        return Ambiguity(str(self.path), cause, option, choices, place)
 
     def empty_documents(self, rows: int, documents: str = "documents with no label") -> None:
         """State the rule that was applied to rows that may or may not have been read."""

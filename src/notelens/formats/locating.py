@@ -7,29 +7,12 @@ from pathlib import Path
 from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike
 from notelens.core.progress import log
+from notelens.formats.input import Input
 from notelens.formats.options import ReadOptions
-from notelens.formats.source import Source
-
-DOCUMENTS = (".txt", ".text", ".md", ".docx")
-CONCEPTS = {"labels": ".con.txt", "predicted": ".predicted.con.txt"}  # i2b2's label files
-READERS = {
-    ".jsonl": "formats.tables.jsonl",
-    ".ndjson": "formats.tables.jsonl",
-    ".json": "formats.annotation.labelstudio",
-    ".csv": "formats.tables.delimited",
-    ".tsv": "formats.tables.delimited",
-    ".tab": "formats.tables.delimited",
-    ".xlsx": "formats.tables.excel",
-    ".xlsm": "formats.tables.excel",
-    ".xls": "formats.tables.excel",
-    ".parquet": "formats.tables.parquet",
-    ".qdpx": "formats.refi.reader",
-    ".qdc": "formats.codebooks",
-    ".review": "study.reviewdb",
-}
+from notelens.formats.registry import CONCEPTS, DOCUMENTS, READERS
 
 
-def find_sources(inputs: Sequence[PathLike], options: ReadOptions, streaming: bool = False) -> list[Source]:
+def find_inputs(inputs: Sequence[PathLike], options: ReadOptions, streaming: bool = False) -> list[Input]:
     """A source for each file, but one for a folder of documents or a run of single documents.
 
     Paths are plain strings on the way, since `Path` would cost more than reading a short document does.
@@ -38,7 +21,7 @@ def find_sources(inputs: Sequence[PathLike], options: ReadOptions, streaming: bo
         inputs = [inputs]
     if not inputs:
         raise NotelensError("There is nothing to read. Name at least one file or folder.")
-    sources: list[Source] = []
+    sources: list[Input] = []
     loose = None
     seen = set()
     for given in map(Path, inputs):
@@ -51,10 +34,10 @@ def find_sources(inputs: Sequence[PathLike], options: ReadOptions, streaming: bo
             if whole + name in seen:
                 log.warning("%s is named twice, and is read once.", shown + name)
             elif not name.lower().endswith(DOCUMENTS):
-                sources.append(Source(folder / name, options, streaming))
+                sources.append(Input(folder / name, options, streaming))
             else:
                 if holder is None:
-                    sources.append(holder := Source(given, options, streaming))
+                    sources.append(holder := Input(given, options, streaming))
                     loose = None if is_folder else holder
                 stem = name.rpartition(".")[0]
                 choices = (stem, name, f"{folder.name}/{name}", f"{stem} ({len(holder.documents)})")
