@@ -11,7 +11,7 @@ import pytest
 import notelens
 from notelens.recipes import DEFAULT
 from notelens.study.importing import open_store
-from notelens.web.app import Preferences
+from notelens.study.study import Preferences
 from notelens.web.server import Server
 
 CUES = {"thanks": "thank you kindly", "love": "I love you dearly", "worry": "I am worried sick"}

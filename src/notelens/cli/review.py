@@ -47,7 +47,7 @@ def run(
 
     from notelens.models.model import load
     from notelens.study.importing import open_store, store_path
-    from notelens.web.app import Preferences
+    from notelens.study.study import Preferences
     from notelens.web.server import Server
 
     given = load(model) if model else None

@@ -1,6 +1,6 @@
 """The page and the requests that it makes. All are POSTs, so that no text is ever in an address."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from notelens.study.learner import Learner
 from notelens.study.reviewrows import SENTENCE, with_coding_columns
 from notelens.study.search import search
 from notelens.study.store import Conflict
+from notelens.study.study import Preferences, Study
 from notelens.web import messages
 
 DEFAULT_CODER = "coder 1"  # never the login name, since it goes into exports
@@ -24,21 +25,22 @@ DEFAULT_CODER = "coder 1"  # never the login name, since it goes into exports
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
-@dataclass(frozen=True)
-class Preferences:
-    coder: str | None = None
-    batch: int = 10
-    seed: int = 0
+def create_app(study: Study) -> FastAPI:
+    """The coding screen of one open study. Further routers may be included under /api."""
+    app = base_app()
+    for routes in (_coding, _tools):
+        app.include_router(routes(study.documents, study.learner, study.preferences), prefix="/api")
+    return app
 
 
-def create_app(documents: Documents, learner: Learner, preferences: Preferences) -> FastAPI:
+def base_app() -> FastAPI:
+    """An app with no study: it serves the static files, and turns errors into messages for the page."""
     # FastAPI would hand requests to any OpenTelemetry exporter that the environment has set up.
     silent: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
     app = FastAPI(openapi_url=None, telemetry=silent)
-    app.include_router(_coding(documents, learner, preferences), prefix="/api")
-    app.include_router(_tools(documents, learner, preferences), prefix="/api")
+    static = Path(__file__).with_name("static")
     assets = {
-        path.name: path for path in Path(__file__).with_name("static").iterdir() if path.suffix in MEDIA_TYPES
+        path.relative_to(static).as_posix(): path for path in static.rglob("*") if path.suffix in MEDIA_TYPES
     }
 
     @app.get("/{name:path}")
@@ -78,7 +80,7 @@ def _coding(documents: Documents, learner: Learner, preferences: Preferences) ->
             "name": store.path.stem,
             "coder": preferences.coder or next(iter(recent), DEFAULT_CODER),
             "coders": list(dict.fromkeys([*recent, *named])),
-            "batch": preferences.batch,
+            "batch": preferences.batch or 10,
             "is_resumed": bool(recent),
             "formats": list(exports.FORMATS.items()),
         }

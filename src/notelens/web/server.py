@@ -5,14 +5,11 @@ from typing import Any
 
 import uvicorn
 
-from notelens.core.codebook import Code
 from notelens.core.errors import NotelensError
-from notelens.models.model import Model, load, starter_codebook
-from notelens.study import labels
-from notelens.study.documents import Documents
-from notelens.study.learner import Learner
+from notelens.models.model import Model
 from notelens.study.store import Store
-from notelens.web.app import Preferences, create_app
+from notelens.study.study import Preferences, Study
+from notelens.web.app import create_app
 from notelens.web.guard import Guard
 
 
@@ -28,12 +25,8 @@ class Server:
         preferences: Preferences,
         port: int = 0,
     ) -> None:
-        if given:
-            labels.adopt(store, given.codebook or map(Code, given.labels))
-        elif _suits_starter(store):
-            given, given_path = load("starter"), "starter"
-        self.learner = Learner(store, given, given_path, training)
-        app = create_app(Documents(store), self.learner, preferences)
+        self.study = Study(store, given, given_path, training, preferences)
+        app = create_app(self.study)
         self._socket = _listen(port)
         self.guard = Guard(app, self._socket.getsockname()[1])
         # Uvicorn logs nothing: its lines would hold the token, and its tracebacks perhaps text.
@@ -48,20 +41,11 @@ class Server:
         try:
             self._server.run([self._socket])
         finally:
-            self.learner.close()
+            self.study.close()
             self._socket.close()
 
     def stop(self) -> None:
         self._server.should_exit = True
-
-
-def _suits_starter(store: Store) -> bool:
-    """A store with no labels takes the starter's. One with a codebook of its own gets no foreign labels."""
-    codebook = starter_codebook()
-    if not store.labels():
-        labels.adopt(store, codebook)
-    keys = {label.key for label in store.labels()}
-    return 2 * sum(code.label in keys for code in codebook) > len(keys)
 
 
 def _listen(port: int) -> socket.socket:

@@ -21,6 +21,7 @@ export function fill(element, children) {
 }
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const hueAt = (place) => (place * 137.5 + 250) % 360; // the golden angle keeps neighbours apart
 export const percent = (share) => (share == null ? "–" : String(Math.round(share * 100)));
 
 export function notify(message) {

@@ -1,6 +1,6 @@
 // What a coder can decide. A suggestion becomes a label only through `accept` or `toggle`.
 
-import { announce, byId } from "./dom.js";
+import { announce, byId } from "../dom.js";
 import { selectedWords } from "./regions.js";
 import { save } from "./saving.js";
 import { ask, current, labelOf, needsDecision, offered, pending, state } from "./state.js";

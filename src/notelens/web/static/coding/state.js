@@ -1,5 +1,7 @@
 // What this tab knows, and how it asks the server.
 
+import { post } from "../requests.js";
+
 export const state = {
   coder: "",
   queue: "order",
@@ -15,7 +17,6 @@ export const state = {
 
 // The keys that no command uses.
 const SHORTCUTS = [..."123456789abcdefghimopqrstuvy"];
-const STOPPED = "notelens has stopped. What was saved is safe: start it again with the same command.";
 
 export function setLabels(labels) {
   state.labels = labels.map((label, place) => ({
@@ -41,19 +42,4 @@ export const offered = (sentence) => [
 
 export const needsDecision = (sentence) => sentence.labels === null || sentence.doubts.length > 0;
 
-export async function ask(path, body = {}) {
-  let response;
-  try {
-    response = await fetch(`api/${path}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ coder: state.coder, ...body }),
-    });
-  } catch {
-    throw new Error(STOPPED);
-  }
-  if (response.status === 403) throw new Error(STOPPED);
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.error ?? "Something went wrong. The window that runs notelens says more.");
-  return answer;
-}
+export const ask = (path, body = {}) => post(path, { coder: state.coder, ...body });

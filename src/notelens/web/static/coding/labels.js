@@ -1,7 +1,7 @@
 // Finding a label by name, reading its definition, and adding, renaming or removing one.
 
 import { selection, toggle } from "./coding.js";
-import { byId, fill, make, onSubmit, openDialog } from "./dom.js";
+import { byId, fill, make, onSubmit, openDialog } from "../dom.js";
 import { ask, current, state } from "./state.js";
 import { refresh } from "./travel.js";
 

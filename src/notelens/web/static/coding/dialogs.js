@@ -1,6 +1,6 @@
 // Search, export, the reasons for a suggestion, and the model's accuracy.
 
-import { byId, counted, fill, make, notify, onSubmit, openDialog, percent } from "./dom.js";
+import { byId, counted, fill, make, notify, onSubmit, openDialog, percent } from "../dom.js";
 import { settled } from "./saving.js";
 import { ask, current, labelOf, state } from "./state.js";
 import { open, travel } from "./travel.js";

@@ -1,6 +1,6 @@
 // The marked words of a sentence. Offsets count code points, as the server's do, not UTF-16 units.
 
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 import { labelOf, pending } from "./state.js";
 
 // A person's spans, then the model's regions for each shown label that has none.

@@ -1,6 +1,6 @@
 // Changes show at once and are saved one after another. After a failure, the page goes back to what is saved.
 
-import { byId, notify } from "./dom.js";
+import { byId, notify } from "../dom.js";
 import { ask, state } from "./state.js";
 
 let last = Promise.resolve();

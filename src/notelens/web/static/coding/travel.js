@@ -1,6 +1,6 @@
 // Moving between documents and queues, and keeping up with the server.
 
-import { announce, byId, counted, notify, openDialog } from "./dom.js";
+import { announce, byId, counted, notify, openDialog } from "../dom.js";
 import { settled } from "./saving.js";
 import { ask, needsDecision, setLabels, state } from "./state.js";
 import { drawDocument, drawLabels, drawProgress, drawRow, drawCursor, focusCursor } from "./view.js";

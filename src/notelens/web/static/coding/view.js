@@ -1,6 +1,6 @@
 // Drawing the document and the side panel from the state.
 
-import { byId, counted, fill, make, percent } from "./dom.js";
+import { byId, counted, fill, make, percent } from "../dom.js";
 import { drawText, regionsOf } from "./regions.js";
 import { current, labelOf, offered, pending, state } from "./state.js";
 

@@ -2,7 +2,7 @@
 
 import * as coding from "./coding.js";
 import * as dialogs from "./dialogs.js";
-import { byId, fill, notify, onSubmit, openDialog } from "./dom.js";
+import { byId, fill, notify, onSubmit, openDialog } from "../dom.js";
 import { find } from "./labels.js";
 import { drag } from "./regions.js";
 import { settled } from "./saving.js";
