@@ -22,7 +22,7 @@ from sklearn.base import clone
 from transformers import TrainerCallback
 
 import notelens
-from notelens.encoders.backend import training_precision
+from notelens.encoders.backend import fast_precision
 from notelens.recipes.neural.recipe import SETTINGS
 from notelens.stats.metrics import macro_f1, micro_f1
 
@@ -70,7 +70,7 @@ def main() -> None:
                                      report_to="none", show_progress_bar=False, logging_strategy="no")  # fmt: skip
         rows = Dataset.from_dict({"text": train.texts, "label": gold.astype(int).tolist()})
         trainer = Trainer(model, settings, rows, callbacks=[budget])
-        with torch.autocast("cpu", enabled=training_precision() == torch.bfloat16, cache_enabled=False):
+        with torch.autocast("cpu", enabled=fast_precision() == torch.bfloat16, cache_enabled=False):
             trainer.train_embeddings(train.texts, gold.astype(int).tolist())
             vectors, dev_vectors, test_vectors = (model.encode(each.texts) for each in (train, dev, test))
 

@@ -182,7 +182,7 @@ def test_the_end_of_a_long_row_is_learned_and_read(tiny_encoder):
 
 
 def test_shards_give_the_gradient_of_the_whole_batch(tiny_encoder, planted, monkeypatch):
-    monkeypatch.setattr(finetune, "training_precision", lambda: torch.float32)
+    monkeypatch.setattr(finetune, "fast_precision", lambda: torch.float32)
     encoder = open_encoder(str(tiny_encoder("bert")))
     lessons = lessons_of(examples_of(planted(10), 1), encoder.tokenizer)
     start, batches = finetune.fresh(encoder, lessons.gold), [np.arange(50)] * 3

@@ -1,53 +1,55 @@
-"""PyTorch and transformers, and the hardware that they run on."""
+"""PyTorch, and the hardware that it runs on."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from threading import RLock
+from typing import Any, TypeVar
 
+from notelens.core.compute import in_threads
 from notelens.core.errors import import_extra
 
-# huggingface_hub reads the variable when it is first imported, which a caller may already have done.
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
 # PyTorch keeps 1,024 compiled bfloat16 products. Ours differ in shape at each step, and would hold gigabytes.
 for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
     os.environ.setdefault(_cache, "64")
-_NEED = ("neural", "The neural recipe, like any model trained with it,")
-torch: Any = import_extra("torch", *_NEED)
-hub: Any = import_extra("huggingface_hub", *_NEED)
-tokenizers: Any = import_extra("tokenizers", *_NEED)
-transformers: Any = import_extra("transformers", *_NEED)
-hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+torch: Any = import_extra("torch", "semantic", "A pretrained model")
+_gpu = RLock()
 
 
 def device() -> str:
+    """PyTorch's name for the best one here: cuda, mps (Apple's GPU) or cpu."""
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def training_precision() -> Any:
+def fast_precision() -> Any:
     """Bfloat16 where the hardware multiplies it: emulated, it is several times slower than float32."""
     if device() == "cuda":
         is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        is_native = device() == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        is_native = (
+            device() == "cpu"
+            and torch.backends.cpu.get_cpu_capability() == "AVX512"
+            and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        )
     return torch.bfloat16 if is_native else torch.float32
 
 
-@contextmanager
-def quiet() -> Iterator[None]:
-    """Keep transformers' own bars and reports off the terminal."""
-    logging = transformers.logging
-    level, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
-        if had_bars:
-            logging.enable_progress_bar()
+def on_device(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    """Yield each job's result in order: a thread a job on the processor, and one job at a time on a GPU.
+
+    Apple's GPU aborts PyTorch when two threads use it at once, so the turn is held across all callers.
+    """
+
+    def run(job: Job) -> Result:
+        with one_thread() if device() == "cpu" else _gpu:
+            return work(job)
+
+    return in_threads(run, jobs) if device() == "cpu" else map(run, jobs)
 
 
 @contextmanager

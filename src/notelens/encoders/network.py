@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from notelens.encoders.backend import device, quiet, torch, transformers
+from notelens.encoders.backend import device, torch
+from notelens.encoders.library import quiet, transformers
 from notelens.encoders.word_pieces import Windows
 
 # Where the weights came from and how to load them: these can hold a path, or name code to fetch.

@@ -8,7 +8,9 @@ import numpy as np
 
 from notelens.core.errors import NotelensError
 from notelens.core.progress import log
-from notelens.encoders.backend import hub, quiet, torch, transformers
+from notelens.encoders.backend import torch
+from notelens.encoders.hub import hub
+from notelens.encoders.library import quiet, transformers
 from notelens.encoders.network import architecture, as_json, is_text_encoder
 from notelens.encoders.word_pieces import Tokenizer
 

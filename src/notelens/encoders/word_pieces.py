@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notelens.encoders.backend import tokenizers
+from notelens.core.errors import import_extra
 
+tokenizers = import_extra("tokenizers", "semantic", "A pretrained model")
 Windows = list[np.ndarray]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

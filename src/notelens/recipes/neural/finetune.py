@@ -12,7 +12,7 @@ import numpy as np
 from notelens.core.compute import in_threads
 from notelens.core.errors import NotelensError
 from notelens.core.progress import Advance
-from notelens.encoders.backend import device, one_thread, torch, training_precision
+from notelens.encoders.backend import device, one_thread, torch, fast_precision
 from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.pretrained import Pretrained
 from notelens.recipes.neural.targets import Lessons
@@ -52,7 +52,7 @@ def fine_tune(
 ) -> Checkpoint:
     """A run that is alone shares each batch among the threads; several runs take a thread each."""
     with one_thread():
-        network = Network(start, training_precision())
+        network = Network(start, fast_precision())
         for module in network.body.modules():
             # Frozen, so that no word's own vector shows that it was in the training text. It is faster too.
             if isinstance(module, torch.nn.Embedding):

@@ -13,7 +13,7 @@ import numpy as np
 from notelens.core import progress
 from notelens.core.compute import in_threads
 from notelens.core.errors import NotelensError
-from notelens.encoders.backend import device, training_precision
+from notelens.encoders.backend import device, fast_precision
 from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.pretrained import Pretrained, open_encoder
 from notelens.models.blend import Blend, as_margins
@@ -89,7 +89,7 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
         predictor=Blend(stack, Encoder.of(checkpoint, pretrained.tokenizer), stage, chosen),
         chosen=fitted.chosen
         | plan._asdict()
-        | {"device": device(), "precision": str(training_precision())[6:]},
+        | {"device": device(), "precision": str(fast_precision())[6:]},
         notes=fitted.notes + ((partial,) if len(rows) < len(staged_rows) else ()),
         privacy=(
             "Fine-tuned weights can't keep the privacy floor's promise: they may carry traces of a single "
@@ -122,7 +122,7 @@ def _fine_tune_runs(
         tuned = fine_tune(
             start, lessons, schedules[number], plan.learning_rate, advance, is_alone=len(splits) == 1
         )
-        read = read_rows(Network(tuned, training_precision()), [lessons.rows[row] for row in held_out])
+        read = read_rows(Network(tuned, fast_precision()), [lessons.rows[row] for row in held_out])
         logits[held_out] = logits_of(read, lessons.gold.shape[1])
         return tuned
 
