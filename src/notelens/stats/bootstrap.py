@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from notelens.stats.intervals import wilson_of_counts
 from notelens.stats.metrics import Counts, count, ratio, sum_by_group
 
 RESAMPLES = 2000
 # Random bundles of independent groups are independent too, so resampling bundles bounds the work.
 MOST_BUNDLES = 4000
-Z_95 = 1.959963984540054
 
 
 class Comparison(NamedTuple):
@@ -64,7 +64,11 @@ def score_intervals(counts: Counts, resampled: Counts) -> np.ndarray:
     Resampling sees no uncertainty in 0 of 3 or 3 of 3, so no interval is left narrower than Wilson's.
     """
     right, guessed, gold = counts
-    floors = (_wilson(right, guessed), _wilson(right, gold), f1_floor(right, guessed + gold))
+    floors = (
+        wilson_of_counts(right, guessed),
+        wilson_of_counts(right, gold),
+        f1_floor(right, guessed + gold),
+    )
     right, guessed, gold = resampled
     shares = ((right, guessed), (right, gold), (2 * right, guessed + gold))
     bounds = [percentiles(ratio(top, bottom, np.nan)) for top, bottom in shares]
@@ -78,13 +82,8 @@ def score_intervals(counts: Counts, resampled: Counts) -> np.ndarray:
 
 def f1_floor(shared: np.ndarray, total: np.ndarray) -> np.ndarray:
     """Wilson's interval for 2 * shared / total, through the share of all marks that both sides made."""
-    overlap = _wilson(shared, total - shared)
+    overlap = wilson_of_counts(shared, total - shared)
     return 2 * overlap / (1 + overlap)
-
-
-def _wilson(hits: np.ndarray, tries: np.ndarray) -> np.ndarray:
-    spread = Z_95 * np.sqrt(ratio(hits * (tries - hits), tries) + Z_95**2 / 4)
-    return np.clip((hits + Z_95**2 / 2 + np.array([-spread, spread])) / (tries + Z_95**2), 0, 1)
 
 
 def paired_bootstrap(

@@ -1,0 +1,70 @@
+"""How far to trust a model on each label, judged against always answering yes."""
+
+from typing import Any
+
+import numpy as np
+
+from notelens.stats.intervals import wilson
+from notelens.stats.metrics import Counts, ratio, sum_by_group
+
+USABLE, SEARCH_AID = "usable", "a search aid only"
+NO_BETTER, TOO_FEW = "no better than always yes", "too few examples"
+FEWEST_EXAMPLES, FEWEST_WRITERS, USABLE_F1 = 10, 5, 0.5
+BASELINE_DEFINITION = "The baseline is the F1 of giving the label to every row, without reading any."
+DEFINITIONS = {
+    USABLE: f"F1 is {100 * USABLE_F1:.0f} or more, and its whole 95% interval is above the baseline.",
+    SEARCH_AID: f"The whole interval is above the baseline, but F1 is under {100 * USABLE_F1:.0f}: good for "
+    "finding examples, not for labelling unchecked.",
+    NO_BETTER: "The interval reaches the baseline, so the model is not shown to have learned the label.",
+    TOO_FEW: f"Under {FEWEST_EXAMPLES} coded examples, or examples from under {FEWEST_WRITERS} writers: "
+    "too few to tell.",
+}
+
+
+def label_verdicts(
+    gold: np.ndarray, predicted: np.ndarray, judged: np.ndarray | None, groups: np.ndarray
+) -> list[dict[str, Any]]:
+    """Each label's counts, scores, 95% interval of F1 (`low`, `high`), `baseline` and `verdict`.
+
+    The matrices are booleans, rows x labels, and `predicted` must be held out. Only `judged` pairs count
+    (None: all). Rows of one of the `groups` are not taken to be independent.
+    """
+    judged = np.ones(gold.shape, bool) if judged is None else judged
+    gold, predicted = gold & judged, predicted & judged
+    names, member = np.unique(groups, return_inverse=True)
+    by_group = Counts(
+        *(sum_by_group(each, member, len(names)) for each in (gold & predicted, predicted, gold))
+    )
+    counts = Counts(*(each.sum(axis=0) for each in by_group))
+    low, high = _f1_interval(by_group)
+    columns = counts._asdict() | counts.per_label()._asdict()
+    columns |= {
+        "low": low,
+        "high": high,
+        "baseline": ratio(2 * counts.gold, counts.gold + judged.sum(axis=0)),
+    }
+    entries = [{name: each[label].item() for name, each in columns.items()} for label in range(gold.shape[1])]
+    writers = np.count_nonzero(by_group.gold, axis=0)
+    return [entry | {"verdict": verdict(entry, each)} for entry, each in zip(entries, writers, strict=True)]
+
+
+def verdict(entry: dict[str, Any], writers: int) -> str:
+    """The verdict on a label's `gold`, `f1`, `low` and `baseline`, whose examples came from `writers`."""
+    if entry["gold"] < FEWEST_EXAMPLES or writers < FEWEST_WRITERS:
+        return TOO_FEW
+    if entry["low"] <= entry["baseline"]:
+        return NO_BETTER
+    return USABLE if entry["f1"] >= USABLE_F1 else SEARCH_AID
+
+
+def _f1_interval(by_group: Counts) -> np.ndarray:
+    """F1 = 2J / (1 + J), where J is the share of all marks that both sides made.
+
+    J gets Wilson's interval, with the marks divided by their design effect between groups.
+    """
+    right, marks = by_group.right, by_group.guessed + by_group.gold - by_group.right
+    total = marks.sum(axis=0)
+    shared = ratio(right.sum(axis=0), total)
+    effect = ratio(((right - shared * marks) ** 2).sum(axis=0), total * shared * (1 - shared), 1)
+    bounds = wilson(shared, total / np.maximum(effect, 1))
+    return 2 * bounds / (1 + bounds)
