@@ -12,7 +12,7 @@ import numpy as np
 from notelens.core.errors import NotelensError
 from notelens.core.progress import log
 from notelens.features.catalogue import lists_in, name_holding, public_name
-from notelens.features.extraction import PIECE_CHARACTERS, Extraction
+from notelens.features.extraction import Extraction
 from notelens.features.templates.lexicon import LEXICON, Matcher, entries_of
 from notelens.features.templates.ngrams import UNIGRAMS
 from notelens.features.templates.spelling import SPELLING, VOCABULARY
@@ -77,7 +77,7 @@ def _above_floor(classes: WordLists, training: Extraction) -> WordLists:
     if training.floor == 1 or not entries:
         return classes
     matcher, first_row, seen = Matcher(entries), 0, []
-    for piece in training.batch.pieces(PIECE_CHARACTERS):
+    for piece in training.pieces():
         tokens, matched = matcher(piece)
         groups = training.groups[first_row + piece.token_rows[tokens]].astype(np.int64)
         seen.append(np.unique(groups * len(entries) + matched))

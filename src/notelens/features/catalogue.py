@@ -12,7 +12,8 @@ from notelens.features.templates.edges import EDGES
 from notelens.features.templates.lexicon import LEXICON, lexicon_template
 from notelens.features.templates.ngrams import BIAS, BIGRAMS, UNIGRAMS
 from notelens.features.templates.prefixes import PREFIXES
-from notelens.features.templates.sentence import SENTENCE
+from notelens.features.templates.scoped import SCOPED, scoped
+from notelens.features.templates.sentence import SENTENCE, SHAPE
 from notelens.features.templates.skipgrams import SKIP_GRAMS
 from notelens.features.templates.spelling import SPELLING, spelling_template
 from notelens.features.templates.stems import STEM_BIGRAMS, STEMS
@@ -25,18 +26,35 @@ LOG_ODDS = "log-odds"
 AFFECT = shipped_lists("affect", affect)
 _GROUPS = {"base": (BIAS, UNIGRAMS, BIGRAMS), "thesaurus": (ROGET, NEAR_SYNONYMS)}
 _TEMPLATES = (
-    BIAS, UNIGRAMS, BIGRAMS, SENTENCE, ROGET, NEAR_SYNONYMS, CHARACTER, DOCUMENT,
+    BIAS, UNIGRAMS, BIGRAMS, SENTENCE, SHAPE, ROGET, NEAR_SYNONYMS, CHARACTER, DOCUMENT,
     STEMS, STEM_BIGRAMS, *PARSED, AFFECT, SKIP_GRAMS, PREFIXES, EDGES,
 )  # fmt: skip
 _BY_NAME = _GROUPS | {template.name: (template,) for template in _TEMPLATES}
 # `binding.bind` gives these their words.
 _HOLDING_WORDS = {LEXICON: lexicon_template, SPELLING: spelling_template}
+# Named beside any of these, `scope` puts its scoped twin in its place.
+SCOPE = "scope"
+_OF_WORDS = (
+    UNIGRAMS,
+    BIGRAMS,
+    SKIP_GRAMS,
+    CHARACTER,
+    PREFIXES,
+    STEMS,
+    STEM_BIGRAMS,
+    NEAR_SYNONYMS,
+    ROGET,
+    AFFECT,
+)
+_SCOPABLE = {*(template.name for template in _OF_WORDS), *_HOLDING_WORDS}
 
 
 def templates_named(names: Iterable[str]) -> list[Template]:
     """The templates for these names and groups, each once. Every model has the bias, and has it first."""
-    templates = [BIAS]
+    templates, names = [BIAS], list(names)
     for name in names:
+        if name == SCOPE:
+            continue
         if name in _BY_NAME:
             templates += _BY_NAME[name]
         elif (lists := lists_in(name)) is not None:
@@ -44,12 +62,16 @@ def templates_named(names: Iterable[str]) -> list[Template]:
         elif name == LOG_ODDS:
             raise NotelensError(f"The template {LOG_ODDS} is learnt from labels. Use it with --recipe oslo.")
         else:
-            raise unknown("template", name, [*_BY_NAME, SPELLING, f"{LEXICON}:FILE", LOG_ODDS])
+            raise unknown("template", name, [*_BY_NAME, SCOPE, SPELLING, f"{LEXICON}:FILE", LOG_ODDS])
+    if SCOPE in names:
+        templates = [scoped(each) if each.name in _SCOPABLE else each for each in templates]
     return list(dict.fromkeys(templates))
 
 
 def restore(name: str, data: Any) -> Template:
     """The template that a model file saved as its name and `data`."""
+    if name.startswith(SCOPED):
+        return scoped(restore(name.removeprefix(SCOPED), data))
     return _HOLDING_WORDS[name](data) if name in _HOLDING_WORDS else _BY_NAME[name][0]
 
 

@@ -1,6 +1,6 @@
 """Features of a training set, extracted once and then weighted for each fold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +10,12 @@ from notelens.core.compute import in_threads
 from notelens.features.space import NORM_POWER, FeatureSpace, Scheme
 from notelens.features.template import Template
 from notelens.features.templates.ngrams import base_scales
+from notelens.features.templates.scoped import SCOPED
 from notelens.features.vocabulary import Collector, Vocabulary, group_frequencies
 from notelens.features.weighting import rarity, relevance
 from notelens.solvers.sparse import Rows
 from notelens.text.batch import Batch
+from notelens.text.contacts import without_contacts
 
 PIECE_CHARACTERS = 1_000_000
 
@@ -34,6 +36,12 @@ class Extraction:
         part._source = self, rows
         return part
 
+    def pieces(self) -> Iterator[Batch]:
+        """The rows in consecutive batches, as a model may learn from them: with no contact details."""
+        for piece in self.batch.pieces(PIECE_CHARACTERS):
+            yield without_contacts(piece)
+            piece.forget()
+
     def counted(self, templates: Sequence[Template]) -> list[tuple[Vocabulary, Rows]]:
         """Each template's vocabulary and counts. Call it before sharing the extraction among threads."""
         missing = [template for template in templates if template not in self._counted]
@@ -46,18 +54,19 @@ class Extraction:
             self._extract(missing)
         return [self._counted[template] for template in templates]
 
-    def design(
+    def fit_space(
         self,
         templates: Sequence[Template],
         scheme: Scheme,
         rows: np.ndarray,
         lengths: Mapping[str, float] | None = None,
         gold: np.ndarray | None = None,
-    ) -> "Design":
+        judged: np.ndarray | None = None,
+    ) -> "FittedSpace":
         """The floor and the weights as found on the training rows numbered in `rows`.
 
         Under tfidf, `lengths` gives each template's typical norm, and `gold` (for all the extraction's rows;
-        only `rows` are read) favours the features that go with some label.
+        only `rows` are read) favours the features that go with some label, on the pairs that are True in `judged`.
         """
         vocabularies, counts = zip(*self.counted(templates), strict=True)
         weights, factors = [], []
@@ -67,30 +76,36 @@ class Extraction:
             if scheme == "tfidf":
                 weight *= rarity(in_rows, len(rows))
                 if gold is not None:
-                    weight *= relevance(part, rows, gold, in_rows)
+                    weight *= relevance(part, rows, gold, in_rows, judged)
             typical_norm = np.sqrt(np.sum(in_rows * weight**2) / max(len(rows), 1)) or 1.0
             weights.append(weight)
-            factors.append(float((lengths or {}).get(template.name, 1.0) / typical_norm ** (1 - NORM_POWER)))
+            factors.append(
+                float(
+                    (lengths or {}).get(template.name.removeprefix(SCOPED), 1.0)
+                    / typical_norm ** (1 - NORM_POWER)
+                )
+            )
         space = FeatureSpace(vocabularies, scheme, np.concatenate(weights), factors)
-        return Design(space, counts, self._base_scales if scheme == "nrc" else None)
+        return FittedSpace(space, counts, self._base_scales if scheme == "nrc" else None)
+
+    design = fit_space
 
     def _extract(self, templates: Sequence[Template]) -> None:
         collectors = [Collector(template, self.floor) for template in templates]
         scales, token_counts = [], []
         with progress.task("Extracting features", len(self.batch)) as advance:
-            for piece in self.batch.pieces(PIECE_CHARACTERS):
+            for piece in self.pieces():
                 scales.append(base_scales(piece))
                 token_counts.append(np.diff(piece.tokens.starts))
                 for collector in collectors:
                     collector.add(piece)
-                piece.forget()
                 advance(len(piece))
         self._base_scales, self.token_counts = np.concatenate(scales), np.concatenate(token_counts)
         self._counted.update(zip(templates, in_threads(Collector.finish, collectors), strict=True))
 
 
 @dataclass(frozen=True)
-class Design:
+class FittedSpace:
     """A feature space fitted on some rows of an extraction, which gives the vectors of any of its rows."""
 
     space: FeatureSpace
@@ -98,4 +113,5 @@ class Design:
     row_scales: np.ndarray | None
 
     def rows(self, chosen: np.ndarray) -> Rows:
+        """The weighted vectors of the rows with these numbers."""
         return self.space.weigh(self.counts, chosen, self.row_scales).rows

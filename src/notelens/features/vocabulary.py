@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
+from unicodedata import is_normalized
 
 import numpy as np
 
 from notelens.core.compute import kernel
+from notelens.core.progress import log
 from notelens.features.catalogue import restore
 from notelens.features.template import Template
+from notelens.features.templates.ngrams import UNIGRAMS
 from notelens.solvers.sparse import Rows, stacked
 from notelens.text.batch import Batch
 from notelens.text.keys import KeyTable
@@ -45,6 +48,10 @@ class Vocabulary:
         table = KeyTable(state["keys"].astype(np.uint64))
         if len(table) != len(state["names"]):
             raise ValueError("a vocabulary's keys and names differ in number")
+        if state["template"] == UNIGRAMS.name and not is_normalized("NFC", " ".join(state["names"])):
+            log.warning(
+                "This model learned from text with its accents stored apart. Train it again to use those words."
+            )
         return cls(restore(state["template"], state["data"]), table, state["names"])
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
 
-from notelens.text.characters import fold
+from notelens.text.characters import compose, fold
 from notelens.text.codepoints import encode
 from notelens.text.tokens import Tokens, tokenise
 
@@ -27,11 +27,29 @@ class Batch:
 
     @cached_property
     def encoded(self) -> tuple[np.ndarray, np.ndarray]:
+        """The texts' code points, and where each text starts."""
         return encode(self.texts)
+
+    @property
+    def composed(self) -> "Batch":
+        """The same tokens with accents joined to their letters, for templates that read characters."""
+        return self if self._recomposed is None else self._recomposed
+
+    @cached_property
+    def _recomposed(self) -> "Batch | None":
+        if all(compose(text) == text for text in filterfalse(str.isascii, self.texts)):
+            return None
+        batch = Batch(list(map(compose, self.texts)), self.documents)
+        batch._recomposed = None
+        return batch
 
     @cached_property
     def tokens(self) -> Tokens:
-        return tokenise(*self.encoded)
+        """Offsets are into the texts as given; keys and shapes are the same however accents are stored."""
+        tokens = tokenise(*self.encoded)
+        if self._recomposed is None:
+            return tokens
+        return self._recomposed.tokens._replace(begin=tokens.begin, end=tokens.end)
 
     @cached_property
     def token_rows(self) -> np.ndarray:
@@ -62,7 +80,7 @@ class Batch:
     def forget(self) -> None:
         """Free what was worked out, which takes a hundred times the room of the text."""
         self._analyses.clear()
-        for name in ("encoded", "tokens", "token_rows"):
+        for name in ("encoded", "tokens", "token_rows", "_recomposed"):
             vars(self).pop(name, None)
 
     def take(self, rows: np.ndarray) -> "Batch":

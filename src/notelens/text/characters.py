@@ -1,5 +1,6 @@
 """What kind each code point is, and its lower case, as tables for kernels."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -16,6 +17,9 @@ _UNSPACED_SCRIPTS = (
     (0x20000, 0x20000),
 )
 _JOINER, _SKIN_TONES = 0x200D, slice(0x1F3FB, 0x1F400)
+# Normalising takes time as the square of a run of accents, so a long text goes a stretch at a time.
+_LONGEST_STRETCH = 2000
+_STRETCH = re.compile(rf".{{1,{_LONGEST_STRETCH}}}(?:\s|\Z)|.{{{_LONGEST_STRETCH}}}", re.DOTALL)
 
 
 @cache
@@ -41,9 +45,16 @@ def tables() -> tuple[np.ndarray, np.ndarray]:
     return kinds, lower
 
 
+def compose(text: str) -> str:
+    """The text with each accent joined to its letter (Unicode's NFC). Its tokens are as many as before."""
+    if len(text) <= _LONGEST_STRETCH:
+        return unicodedata.normalize("NFC", text)
+    return "".join(unicodedata.normalize("NFC", stretch) for stretch in _STRETCH.findall(text))
+
+
 def fold(text: str) -> str:
     """The spelling under which a word is looked up."""
     if text.isascii():
         return text.lower()
     lower = tables()[1]
-    return "".join(chr(lower[code]) if code < TABLE_SIZE else chr(code) for code in map(ord, text))
+    return "".join(chr(lower[code]) if code < TABLE_SIZE else chr(code) for code in map(ord, compose(text)))

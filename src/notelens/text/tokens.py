@@ -8,7 +8,7 @@ from notelens.core.compute import kernel
 from notelens.text.characters import LETTER, MARK, SPACE, SYMBOL, TABLE_SIZE, tables
 
 WORD, CAPITALISED, UPPER_CASE, NUMBER = 1, 2, 4, 8
-_APOSTROPHE = ord("'")
+_APOSTROPHE, _ZERO, _NINE = map(ord, "'09")
 
 
 class Tokens(NamedTuple):
@@ -70,7 +70,7 @@ def _scan(
             opening = at
             folded = lower[code] if code < last else code
             capitalised = all_capitals = kind == LETTER and folded != code
-            is_number = 48 <= code <= 57
+            is_number = _ZERO <= code <= _NINE
             key = extend(np.uint64(0), folded)
             at += one
             while at < stop:

@@ -11,6 +11,7 @@ _SIZE = 4
 
 
 def _four_grams(batch: Batch) -> Occurrences:
+    batch = batch.composed
     chars, text_starts = batch.encoded
     starts, keys, tokens = (
         np.zeros(len(batch) + 1, np.int64),

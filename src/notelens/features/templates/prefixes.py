@@ -14,6 +14,7 @@ _SIZE_BITS = sum(1 << size for size in _SIZES)
 
 
 def _prefixes(batch: Batch) -> Occurrences:
+    batch = batch.composed
     most = len(batch.encoded[0]) + 1
     starts, keys, tokens = (
         np.zeros(len(batch) + 1, np.int64),

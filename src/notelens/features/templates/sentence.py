@@ -1,6 +1,6 @@
-"""NRC's sentence template: length, capitals, anonymised names and the future tense."""
+"""A sentence's shape: length, capitals, numbers and the future tense. NRC's adds i2b2's anonymised names."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from notelens.text.keys import KeyTable, find, keys_of
 from notelens.text.tokens import CAPITALISED, NUMBER, UPPER_CASE, WORD
 
 _LENGTHS = (2, 4, 7, 11, 16, 24, 40)
-_NAMES = (
-    *bucket_names("tokens", _LENGTHS),
+_FLAGS = (
     "a capitalised word",
     "only capitalised words",
     "a word in capitals",
@@ -20,6 +19,8 @@ _NAMES = (
     "an anonymised name",
     "future tense",
 )
+_CAPITALISED, _ONLY_CAPITALISED, _IN_CAPITALS, _NUMBER, _NAME, _FUTURE_TENSE = range(len(_FLAGS))
+_NAMES = (*bucket_names("tokens", _LENGTHS), *_FLAGS)
 # The i2b2 corpus replaced every name with one of a few; other corpora use a placeholder.
 _ANONYMISED = ("jane", "john", "mary", "bill", "johnson", "name")
 _FUTURE = (
@@ -38,7 +39,8 @@ _FUTURE = (
     "ll",
 )
 _CUES = ("going", "to", *_ANONYMISED, *_FUTURE)
-_FIRST_NAME, _FIRST_FUTURE = 2, 2 + len(_ANONYMISED)
+_GOING, _TO, _FIRST_NAME = range(3)
+_FIRST_FUTURE = _FIRST_NAME + len(_ANONYMISED)
 
 
 @cache
@@ -46,14 +48,16 @@ def _cue_table() -> KeyTable:
     return KeyTable(keys_of(_CUES))
 
 
-def _summary(batch: Batch) -> Occurrences:
+def _summary(batch: Batch, with_names: bool) -> Occurrences:
     tokens = batch.tokens
-    flags = np.zeros((len(batch), 6), bool)
+    flags = np.zeros((len(batch), len(_FLAGS)), bool)
     _flag(tokens.starts, tokens.keys, tokens.shape, _cue_table().slots, flags)
+    flags[:, _NAME] &= with_names
     return flagged(_NAMES, np.hstack([buckets(np.diff(tokens.starts), _LENGTHS), flags]))
 
 
-SENTENCE = Template("sentence", _summary)
+SENTENCE = Template("sentence", partial(_summary, with_names=True))
+SHAPE = Template("shape", partial(_summary, with_names=False))
 
 
 @kernel
@@ -68,9 +72,9 @@ def _flag(
             seen |= shape
             has_lower |= shape == WORD
             has_name |= (cue >= _FIRST_NAME) & (cue < _FIRST_FUTURE) & (shape & CAPITALISED > 0)
-            has_future |= (cue >= _FIRST_FUTURE) | ((previous == 0) & (cue == 1))
+            has_future |= (cue >= _FIRST_FUTURE) | ((previous == _GOING) & (cue == _TO))
             previous = cue
-        flags[row, 0] = seen & CAPITALISED
-        flags[row, 1] = seen & CAPITALISED and not has_lower
-        flags[row, 2], flags[row, 3] = seen & UPPER_CASE, seen & NUMBER
-        flags[row, 4], flags[row, 5] = has_name, has_future
+        flags[row, _CAPITALISED] = seen & CAPITALISED
+        flags[row, _ONLY_CAPITALISED] = seen & CAPITALISED and not has_lower
+        flags[row, _IN_CAPITALS], flags[row, _NUMBER] = seen & UPPER_CASE, seen & NUMBER
+        flags[row, _NAME], flags[row, _FUTURE_TENSE] = has_name, has_future

@@ -53,6 +53,7 @@ def _parses(batch: Batch) -> list[Parse]:
 
 def _from_parses(name: str, features: Callable[[Parse], Features]) -> Template:
     def extract(batch: Batch) -> Occurrences:
+        batch = batch.composed
         names: dict[str, int] = {}
         found = [
             (row, parsed.offsets[word], names.setdefault(feature, len(names)))
