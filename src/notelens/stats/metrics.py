@@ -49,7 +49,7 @@ def macro_f1(gold: np.ndarray, predicted: np.ndarray) -> float:
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> np.ndarray:
-    result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise)
+    result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise, float)
     return np.divide(top, bottom, out=result, where=np.not_equal(bottom, 0))
 
 
