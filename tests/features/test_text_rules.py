@@ -14,7 +14,7 @@ from notelens.features.wording import plainly
 from notelens.text.batch import Batch
 from notelens.text.contacts import without_contacts
 
-TEMPLATES = ["base", "character", "prefixes", "edges", "shape", "document", "thesaurus", "stems", "stem-bigrams",
+TEMPLATES = ["base", "character", "four-grams", "prefixes", "edges", "shape", "document", "thesaurus", "stems", "stem-bigrams",
              "affect", "skip-grams"]  # fmt: skip
 
 
@@ -58,6 +58,14 @@ def test_composed_and_decomposed_accents_give_the_same_features(texts):
         ours, theirs = template.extract(apart), template.extract(Batch(texts))
         np.testing.assert_equal(ours[:3], theirs[:3])
         assert ours.spell(np.arange(len(ours.keys))) == theirs.spell(np.arange(len(ours.keys)))
+
+
+@given(st.lists(st.text("ab.é \t\n\xa0", max_size=14), min_size=1, max_size=4))
+def test_four_grams_are_those_of_the_text_with_single_spaces(texts):
+    ours = templates_named(["four-grams"])[1].extract(Batch(texts))
+    theirs = templates_named(["character"])[1].extract(Batch([" ".join(text.split()) for text in texts]))
+    np.testing.assert_equal(ours[:3], theirs[:3])
+    assert ours.spell(np.arange(len(ours.keys))) == theirs.spell(np.arange(len(ours.keys)))
 
 
 def test_offsets_are_into_the_text_as_given():

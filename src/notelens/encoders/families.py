@@ -28,7 +28,10 @@ FAMILIES = {
     "bert": Family(_BERT),
     "xlm-roberta": Family(_BERT, first_position=2),
     "mpnet": Family(
-        ("attention.attn.q", "attention.attn.k", "attention.attn.v"), "attention.attn.o", "attention.LayerNorm", 2
+        ("attention.attn.q", "attention.attn.k", "attention.attn.v"),
+        "attention.attn.o",
+        "attention.LayerNorm",
+        2,
     ),
     "deberta-v2": Family(tuple(f"{name}_proj" for name in _BERT), first_position=None, score_parts=3),  # type: ignore[arg-type]
 }
@@ -50,7 +53,9 @@ def mpnet_bias(table: Tensor) -> Bias:
         size = signed.abs()
         growth = torch.log(size / _MPNET_EXACT) / math.log(_MPNET_FURTHEST / _MPNET_EXACT)
         far = (_MPNET_EXACT + (growth * (_MPNET_BUCKETS - _MPNET_EXACT)).long()).clamp(max=_MPNET_BUCKETS - 1)
-        return table[torch.where(size < _MPNET_EXACT, size, far) + _MPNET_BUCKETS * (signed < 0)].permute(2, 0, 1)
+        return table[torch.where(size < _MPNET_EXACT, size, far) + _MPNET_BUCKETS * (signed < 0)].permute(
+            2, 0, 1
+        )
 
     return lambda queries, _: of_length(queries.shape[2])
 
@@ -60,7 +65,9 @@ def deberta_bias(distance_queries: Tensor, distance_keys: Tensor, config: Mappin
 
     def bias(queries: Tensor, keys: Tensor) -> Tensor:
         texts, heads, length, width = queries.shape
-        used, buckets = _deberta_buckets(length, config["position_buckets"], config["max_position_embeddings"])
+        used, buckets = _deberta_buckets(
+            length, config["position_buckets"], config["max_position_embeddings"]
+        )
 
         def against(vectors: Tensor, table: Tensor, places: Tensor) -> Tensor:
             products = vectors.transpose(0, 1).reshape(heads, -1, width) @ table[:, :, used]

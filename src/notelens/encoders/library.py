@@ -9,7 +9,9 @@ from notelens.core.errors import import_extra
 
 import_extra("torch", "neural", "The neural recipe, like any model trained with it,")
 import_module("notelens.encoders.hub")  # turns the telemetry off
-transformers: Any = import_extra("transformers", "neural", "The neural recipe, like any model trained with it,")
+transformers: Any = import_extra(
+    "transformers", "neural", "The neural recipe, like any model trained with it,"
+)
 
 
 @contextmanager

@@ -51,7 +51,8 @@ class Transformer:
         self._weights = {name.removeprefix("deberta."): tensor for name, tensor in saved.items()}
         self._adapter = adapter or {}
         self.layers = [
-            self._layer(f"encoder.layer.{number}.") for number in range(depth or self.config["num_hidden_layers"])
+            self._layer(f"encoder.layer.{number}.")
+            for number in range(depth or self.config["num_hidden_layers"])
         ]
 
     def states(self, windows: Sequence[np.ndarray]) -> Tensor:
@@ -64,7 +65,9 @@ class Transformer:
         pieces = torch.from_numpy(np.concatenate(windows)).long()
         summed = self._weights["embeddings.word_embeddings.weight"][pieces].float()
         if self.family.first_position is not None:
-            places = np.concatenate([np.arange(len(window)) for window in windows]) + self.family.first_position
+            places = (
+                np.concatenate([np.arange(len(window)) for window in windows]) + self.family.first_position
+            )
             summed += self._weights["embeddings.position_embeddings.weight"][places]
         if (types := self._weights.get("embeddings.token_type_embeddings.weight")) is not None:
             summed += types[0]
@@ -91,7 +94,9 @@ class Transformer:
         for length, equals in groupby(lengths):
             count = len(list(equals))
             run = projected[start : start + count * length].view(count, length, 3, self.heads, -1)
-            queries, keys, values = run.permute(2, 0, 3, 1, 4).to(torch.float32, memory_format=torch.contiguous_format)
+            queries, keys, values = run.permute(2, 0, 3, 1, 4).to(
+                torch.float32, memory_format=torch.contiguous_format
+            )
             scores = queries @ keys.mT
             if bias is not None:
                 scores = scores + bias(queries, keys)
@@ -124,7 +129,9 @@ class Transformer:
         return None
 
     def _matrix(self, name: str) -> tuple[Tensor, Tensor]:
-        weight, bias = (self._weights[f"{name}.{part}"].to(device(), torch.float32) for part in ("weight", "bias"))
+        weight, bias = (
+            self._weights[f"{name}.{part}"].to(device(), torch.float32) for part in ("weight", "bias")
+        )
         if name in self._adapter:
             left, right = (torch.tensor(factor).to(weight) for factor in self._adapter[name])
             weight = torch.addmm(weight, left, right)
@@ -140,4 +147,6 @@ class Transformer:
 
     def _norm(self, name: str) -> Step:
         weight, bias = self._matrix(name)
-        return lambda states: functional.layer_norm(states, weight.shape, weight, bias, self.config["layer_norm_eps"])
+        return lambda states: functional.layer_norm(
+            states, weight.shape, weight, bias, self.config["layer_norm_eps"]
+        )

@@ -6,7 +6,7 @@ from typing import Any
 
 from notelens.core.errors import NotelensError, unknown
 from notelens.features.template import Template
-from notelens.features.templates.character import CHARACTER
+from notelens.features.templates.character import CHARACTER, FOUR_GRAMS
 from notelens.features.templates.document import DOCUMENT
 from notelens.features.templates.edges import EDGES
 from notelens.features.templates.lexicon import LEXICON, lexicon_template
@@ -26,7 +26,7 @@ LOG_ODDS = "log-odds"
 AFFECT = shipped_lists("affect", affect)
 _GROUPS = {"base": (BIAS, UNIGRAMS, BIGRAMS), "thesaurus": (ROGET, NEAR_SYNONYMS)}
 _TEMPLATES = (
-    BIAS, UNIGRAMS, BIGRAMS, SENTENCE, SHAPE, ROGET, NEAR_SYNONYMS, CHARACTER, DOCUMENT,
+    BIAS, UNIGRAMS, BIGRAMS, SENTENCE, SHAPE, ROGET, NEAR_SYNONYMS, CHARACTER, FOUR_GRAMS, DOCUMENT,
     STEMS, STEM_BIGRAMS, *PARSED, AFFECT, SKIP_GRAMS, PREFIXES, EDGES,
 )  # fmt: skip
 _BY_NAME = _GROUPS | {template.name: (template,) for template in _TEMPLATES}
@@ -39,6 +39,7 @@ _OF_WORDS = (
     BIGRAMS,
     SKIP_GRAMS,
     CHARACTER,
+    FOUR_GRAMS,
     PREFIXES,
     STEMS,
     STEM_BIGRAMS,

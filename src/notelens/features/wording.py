@@ -11,6 +11,7 @@ _FORMS = {
     "bigrams": 'the words "{}"',
     "skip-grams": 'the words "{}"',
     "character": 'the letters "{}"',
+    "four-grams": 'the letters "{}"',
     "prefixes": 'a word that begins "{}"',
     "edges opens": 'the sentence begins with "{}"',
     "edges closes": 'the sentence ends with "{}"',

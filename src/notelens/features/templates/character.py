@@ -1,4 +1,4 @@
-"""Character n-grams."""
+"""Character 4-grams, of the text as it is or with its spacing evened out."""
 
 import numpy as np
 
@@ -8,27 +8,81 @@ from notelens.text.batch import Batch
 from notelens.text.tokens import combine
 
 _SIZE = 4
+_SPACE = ord(" ")
 
 
-def _four_grams(batch: Batch) -> Occurrences:
+def _as_written(batch: Batch) -> Occurrences:
     batch = batch.composed
-    chars, text_starts = batch.encoded
+    return _four_grams(*batch.encoded, batch.tokens.starts, batch.tokens.end)
+
+
+def _evenly_spaced(batch: Batch) -> Occurrences:
+    batch = batch.composed
+    chars, starts, ends = (np.empty_like(each) for each in (*batch.encoded, batch.tokens.end))
+    _respace(*batch.encoded, *batch.tokens[:3], chars, starts, ends)
+    chars.flags.writeable = False  # as `encode` gives them, so that one compiled kernel serves both
+    return _four_grams(chars, starts, batch.tokens.starts, ends)
+
+
+def _four_grams(
+    chars: np.ndarray, text_starts: np.ndarray, token_starts: np.ndarray, token_ends: np.ndarray
+) -> Occurrences:
     starts, keys, tokens = (
-        np.zeros(len(batch) + 1, np.int64),
+        np.zeros_like(text_starts),
         np.empty(len(chars), np.uint64),
         np.empty(len(chars), np.int32),
     )
-    _hash_four_grams(chars, text_starts, batch.tokens.starts, batch.tokens.end, starts, keys, tokens)
+    _hash_four_grams(chars, text_starts, token_starts, token_ends, starts, keys, tokens)
 
     def spell(which: np.ndarray) -> list[str]:
         rows = np.searchsorted(starts, which, "right") - 1
-        places = zip(rows.tolist(), (which - starts[rows]).tolist(), strict=True)
-        return [batch.texts[row][at : at + _SIZE] for row, at in places]
+        places = (text_starts[rows] + which - starts[rows])[:, None] + np.arange(_SIZE)
+        joined = chars[places].tobytes().decode("utf-32-le", "surrogatepass")
+        return [joined[at : at + _SIZE] for at in range(0, len(joined), _SIZE)]
 
     return Occurrences(starts, keys[: starts[-1]], tokens[: starts[-1]], spell)
 
 
-CHARACTER = Template("character", _four_grams, is_set=True)
+CHARACTER = Template("character", _as_written, is_set=True)
+FOUR_GRAMS = Template("four-grams", _evenly_spaced, is_set=True)
+
+
+@kernel
+def _respace(
+    chars: np.ndarray,
+    text_starts: np.ndarray,
+    token_starts: np.ndarray,
+    begin: np.ndarray,
+    end: np.ndarray,
+    out_chars: np.ndarray,
+    out_starts: np.ndarray,
+    out_ends: np.ndarray,
+) -> None:
+    """Copy each row's tokens, with one space wherever anything stood between two."""
+    size = out_starts[0] = 0
+    for row in range(len(text_starts) - 1):
+        first, last, source = token_starts[row], token_starts[row + 1] - 1, text_starts[row]
+        is_even = last >= first and begin[first] == 0
+        for token in range(first, last):
+            gap = begin[token + 1] - end[token]
+            is_even &= (gap == 0) | ((gap == 1) & (chars[np.uint64(source + end[token])] == _SPACE))
+        if is_even:  # most rows are, and one long copy is far quicker than many short ones
+            text, copy = chars[source:], out_chars[size:]
+            for at in range(end[last]):
+                copy[at] = text[at]
+            for token in range(first, last + 1):
+                out_ends[token] = end[token]
+            size += end[last]
+        else:
+            for token in range(first, last + 1):
+                if token > first and begin[token] > end[token - 1]:
+                    out_chars[size] = _SPACE
+                    size += 1
+                for at in range(source + begin[token], source + end[token]):
+                    out_chars[size] = chars[at]
+                    size += 1
+                out_ends[token] = size - out_starts[row]
+        out_starts[row + 1] = size
 
 
 @kernel

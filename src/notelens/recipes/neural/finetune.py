@@ -12,7 +12,7 @@ import numpy as np
 from notelens.core.compute import in_threads
 from notelens.core.errors import NotelensError
 from notelens.core.progress import Advance
-from notelens.encoders.backend import device, one_thread, torch, fast_precision
+from notelens.encoders.backend import device, fast_precision, one_thread, torch
 from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.pretrained import Pretrained
 from notelens.recipes.neural.targets import Lessons

@@ -87,9 +87,7 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     return replace(
         fitted,
         predictor=Blend(stack, Encoder.of(checkpoint, pretrained.tokenizer), stage, chosen),
-        chosen=fitted.chosen
-        | plan._asdict()
-        | {"device": device(), "precision": str(fast_precision())[6:]},
+        chosen=fitted.chosen | plan._asdict() | {"device": device(), "precision": str(fast_precision())[6:]},
         notes=fitted.notes + ((partial,) if len(rows) < len(staged_rows) else ()),
         privacy=(
             "Fine-tuned weights can't keep the privacy floor's promise: they may carry traces of a single "

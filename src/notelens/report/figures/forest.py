@@ -53,7 +53,9 @@ def sheets(chart: Forest, paged: bool) -> Iterator[Sheet]:
         pages[-1].append(strip)
     for strips in pages:
         sheet = Sheet(layout.margins, sum(strip.height for strip in strips))
-        for strip, top in zip(strips, accumulate((s.height for s in strips), initial=sheet.top), strict=False):
+        for strip, top in zip(
+            strips, accumulate((s.height for s in strips), initial=sheet.top), strict=False
+        ):
             layout.draw(sheet, strip, top + strip.heading)
         yield sheet
 
@@ -67,7 +69,9 @@ class _Layout:
             wrapped(row.name, _WIDEST_NAMES - indent)
             for row, indent in zip(chart.rows, self.indents, strict=True)
         ]
-        ends = (indent + max(map(width_of, name)) for indent, name in zip(self.indents, self.names, strict=True))
+        ends = (
+            indent + max(map(width_of, name)) for indent, name in zip(self.indents, self.names, strict=True)
+        )
         self.left = max(ends, default=0) + _GAP
         self.heights = [
             max(LINE * len(name), *(_LANE * len(panel.marks[row]) for panel in chart.panels)) + _PADDING

@@ -87,9 +87,7 @@ class Sheet:
         self.top, self.height = margins.above, margins.above + height + margins.below
         self.figure = Figure(figsize=(WIDTH / 72, self.height / 72))
         self.boxes: list[Box] = []
-        self._points = (
-            Affine2D().scale(1 / WIDTH, -1 / self.height).translate(0, 1) + self.figure.transFigure
-        )
+        self._points = Affine2D().scale(1 / WIDTH, -1 / self.height).translate(0, 1) + self.figure.transFigure
         for left, top, series, lines in margins.entries:
             across = [left, left + _SAMPLE / 2, left + _SAMPLE]
             style = dot_style(series) | {"markevery": [1], "linewidth": 1, "transform": self._points}
