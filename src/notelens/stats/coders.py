@@ -1,77 +1,197 @@
-"""Find the same sentence in several coders' rows or several files, and merge its copies."""
+"""One set of labels from the copies of a sentence: coders' votes, corrections and settlements."""
 
 import numpy as np
 import polars as pl
 
-from notelens.core.corpus import Corpus
+from notelens.core.corpus import NAMES, SPANS, Corpus
 from notelens.core.errors import unknown
 from notelens.core.progress import log
+from notelens.stats.matching import ORIGINS, SETTLED, comparable, moved_spans, sentence_ids
+
+__all__ = [
+    "CORRECTION",
+    "ORIGINS",
+    "RULES",
+    "SETTLED",
+    "comparable",
+    "independent",
+    "merge_coders",
+    "sentence_ids",
+]
 
 RULES = {
     "majority": "more than half of its coders gave it",
     "first": "more than half of its coders gave it, or just half with the first among them",
     "union": "any of its coders gave it",
 }
-# Rows that differ in one of these columns may be copies of one sentence.
-ORIGINS = ("coder", "input_file")
-# Where no document is named and fewer texts than this recur, they are a coincidence, such as "Thank you."
-LEAST_OVERLAP = 0.1
-
-
-def sentence_ids(corpus: Corpus) -> np.ndarray:
-    """Number the sentences from 0, so that copies share a number.
-
-    Copies have the same document and text. A text that one coder has twice in a document is two sentences,
-    matched in order. Where no document is named, the person stands in for it.
-    """
-    origins = _origins(corpus)
-    if not origins:
-        return np.arange(len(corpus))
-    keys = corpus.frame.select(
-        *origins,
-        # Spreadsheets trim cells and change line ends.
-        pl.col("text").str.replace_all(r"\s+", " ").str.strip_chars(),
-        doc=corpus.column("doc").fill_null(corpus.column("person")),
-    ).with_row_index("row")
-    if keys["doc"].null_count() and _overlap(keys, origins) < LEAST_OVERLAP:
-        keys = keys.with_columns(pl.col("doc").fill_null(pl.format("\0{}", "row")))
-    repeat = pl.int_range(pl.len()).over("doc", "text", *origins)
-    if "coder" in origins:
-        # A row that waits for a coder follows the coded rows of its own file; it is not a copy of one.
-        waiting = pl.lit(pl.Series(~corpus.is_read)) & pl.col("coder").is_null()
-        keys = keys.with_columns(waiting=waiting, repeat=repeat)
-        taken = (pl.col("repeat") + 1).filter(~pl.col("waiting")).max().over("doc", "text", *origins[1:])
-        repeat = pl.col("repeat") + pl.col("waiting") * taken.fill_null(0)
-    first = keys.with_columns(repeat=repeat).select(pl.col("row").min().over("doc", "text", "repeat"))
-    return np.unique(first.to_series().to_numpy(), return_inverse=True)[1]
+CORRECTION = "correction"  # a column: True on a row that someone checked in a workbook of a model's labels
+MEMOS = ("memo", "document_memo")
+# For each label, only the copies of the highest standing that judged it have a say.
+NO_SAY, VOTE, OVERRULES, SETTLES = range(4)
 
 
 def merge_coders(corpus: Corpus, rule: str = "majority") -> Corpus:
-    """One row a sentence, with the labels that `rule` keeps. A copy that nobody read has no vote."""
+    """One row a sentence, with the labels that `rule` keeps.
+
+    A correction replaces what it corrects, and a settlement outranks both. A copy has no vote on a label that
+    is `unknown` on it, or at all if nobody read it. Under `majority`, a tie leaves the label `unknown`.
+    """
     if rule not in RULES:
         raise unknown("way to merge", rule, RULES)
     ids = sentence_ids(corpus)
     if not len(corpus) or ids.max() + 1 == len(corpus):
         return corpus
-    frame = corpus.frame.drop(ORIGINS, strict=False)
+    corpus = _with_first_copys_text(corpus, ids)
+    frame = corpus.frame.drop(*ORIGINS, CORRECTION, strict=False)
     # Each column takes its first value among the copies, so a sample's columns join the study's.
-    merged = frame.group_by(pl.Series("\0", ids), maintain_order=True).first(ignore_nulls=True).drop("\0")
-    readers = np.bincount(ids, corpus.is_read)
-    if readers.max() > 1:
-        merged = merged.with_columns(_votes(corpus, ids, readers, rule))
+    copies = frame.group_by(pl.Series("\0", ids), maintain_order=True)
+    merged = copies.first(ignore_nulls=True).drop("\0")
+    for name in MEMOS:
+        if frame.schema.get(name) == pl.String:
+            memos = copies.agg(pl.col(name).drop_nulls().unique(maintain_order=True))[name]
+            merged = merged.with_columns(memos.list.join("\n").replace("", None))
+    if np.bincount(ids, corpus.is_read).max() > 1:
+        merged = merged.drop("unknown", strict=False).with_columns(_decided(corpus, ids, rule))
     else:
         log.info(f"{len(corpus) - len(merged):,} rows repeat a sentence of another input; each counts once.")
     return corpus.with_frame(merged[_reading_order(corpus, ids)])
 
 
-def _origins(corpus: Corpus) -> list[str]:
-    return [name for name in ORIGINS if name in corpus.frame.columns and corpus.frame[name].n_unique() > 1]
+def independent(corpus: Corpus) -> Corpus:
+    """The same rows, where only people's own readings count as read: the rows to measure agreement on.
+
+    Settlements are unread, and so is a row that a correction replaces. A correction of several coders' rows at
+    once settles between them, so there it is the correction that is unread.
+    """
+    if not corpus.is_read.any() or not {"coder", CORRECTION} & set(corpus.frame.columns):
+        return corpus
+    rows = _copies(corpus, sentence_ids(corpus))
+    settles = pl.col("overruled").sum().over("id") > 1
+    set_aside = (pl.col("overruled") & ~settles) | (pl.col("overrules") & settles) | pl.col("replaced")
+    keep = rows.select(~(set_aside | pl.col("settled"))).to_series()
+    return corpus.with_frame(corpus.frame.with_columns(pl.when(keep).then("labels").alias("labels")))
 
 
-def _overlap(keys: pl.DataFrame, origins: list[str]) -> float:
-    """The largest share of one coder's or file's distinct texts that another has too."""
-    distinct = keys.select(*origins, "text").unique().with_columns(shared=pl.len().over("text") > 1)
-    return float(distinct.group_by(origins).agg(pl.col("shared").mean())["shared"].to_numpy().max())
+def _copies(corpus: Corpus, ids: np.ndarray) -> pl.DataFrame:
+    """What each row is to its sentence.
+
+    A named coder's correction `replaced` her own earlier row. Where either has no name, or just its file's,
+    the correction `overrules` the earlier rows.
+    """
+
+    def given(name: str) -> pl.Expr:
+        return pl.lit(corpus.frame[name].cast(pl.String) if name in corpus.frame.columns else None, pl.String)
+
+    rows = pl.DataFrame({"id": ids, "read": corpus.is_read, "labels": corpus.column("labels").list.sort()})
+    rows = rows.with_columns(
+        coder=given("coder"),
+        settled=given("coder").eq_missing(SETTLED) & pl.col("read"),
+        unnamed=given("coder").is_null() | given("coder").eq_missing(given("input_file")),
+        marked=given(CORRECTION).str.to_lowercase().is_in(["true", "1"]).fill_null(False),
+    )
+    votes, unnamed = pl.col("read") & ~pl.col("settled"), pl.col("unnamed")
+    corrects, earlier = votes & pl.col("marked"), votes & ~pl.col("marked")
+    rows = rows.with_columns(
+        replaced=earlier & pl.col("coder").is_not_null() & corrects.any().over("id", "coder"),
+        own=corrects & pl.col("coder").is_not_null() & earlier.any().over("id", "coder"),
+    )
+    earlier &= ~pl.col("replaced")
+    any_named = (earlier & ~unnamed).any().over("id")
+    rows = rows.with_columns(
+        overrules=corrects & ~pl.col("own") & earlier.any().over("id") & (unnamed | ~any_named)
+    )
+    return rows.with_columns(overruled=earlier & pl.col("overrules").any().over("id"))
+
+
+def _standing(rows: pl.DataFrame) -> np.ndarray:
+    # A workbook comes with earlier coding ticked. Left as it was, that is no vote against another's change.
+    stale = pl.col("overrules") & pl.col("overruled").any().over("id", "labels")
+    stale &= pl.col("overruled").sum().over("id") == 1
+    repeated = (
+        pl.col("coder").is_not_null() & ~pl.struct("id", "coder", "labels", "marked").is_first_distinct()
+    )
+    standing = (
+        pl.when("settled")
+        .then(SETTLES)
+        .when(~pl.col("read") | pl.col("replaced") | repeated)
+        .then(NO_SAY)
+        .when(pl.col("overrules") & ~stale)
+        .then(OVERRULES)
+        .otherwise(VOTE)
+    )
+    return rows.select(standing).to_series().to_numpy().astype(np.int8)
+
+
+def _decided(corpus: Corpus, ids: np.ndarray, rule: str) -> list[pl.Series]:
+    """The merged `labels` and `unknown`, and the `spans` of the labels that were kept."""
+    names = sorted({*corpus.label_names(), *corpus.label_names("unknown")})
+    copies = _copies(corpus, ids)
+    standing, count = _standing(copies), ids.max() + 1
+    order = np.argsort(ids, kind="stable")
+    firsts = np.searchsorted(ids[order], np.arange(count))
+    given, judged = corpus.label_matrix(names)[order], corpus.judged_matrix(names)[order]
+    say = judged * standing[order, None]
+    votes = (say > NO_SAY) & (say == np.maximum.reduceat(say, firsts)[ids[order]])
+    voters, ayes = (np.add.reduceat(each, firsts, dtype=np.int32) for each in (votes, votes & given))
+    kept, tied = 2 * ayes > voters, (2 * ayes == voters) & (voters > 0)
+    if rule == "union":
+        kept = ayes > 0
+    for label in np.flatnonzero(tied.any(axis=0) & (rule == "first")):
+        voting = np.flatnonzero(votes[:, label])
+        sentences, first = np.unique(ids[order][voting], return_index=True)
+        kept[sentences, label] |= tied[sentences, label] & given[voting[first], label]
+    tied &= rule == "majority"
+    is_read = np.bincount(ids, corpus.is_read) > 0
+    undecided = (tied | (voters == 0)) & is_read[:, None]
+    _tell(copies, standing, rule, int(tied.sum()))
+
+    labels = _pairs(kept, names)
+    columns = [_gather(labels, is_read).alias("labels").cast(NAMES)]
+    if undecided.any():
+        columns.append(_gather(_pairs(undecided, names), undecided.any(axis=1)).alias("unknown"))
+    if "spans" in corpus.frame.columns:
+        spans = (
+            pl.DataFrame({"id": ids, "spans": corpus.frame["spans"]})
+            .explode("spans")
+            .with_columns(label=pl.col("spans").struct["label"])
+            .join(labels, on=["id", "label"], how="semi", maintain_order="left")
+            .unique(maintain_order=True)
+        )
+        marked = np.bincount(ids, corpus.frame["spans"].is_not_null().to_numpy()) > 0
+        columns.append(_gather(spans.drop("label"), marked))
+    return columns
+
+
+def _tell(rows: pl.DataFrame, standing: np.ndarray, rule: str, ties: int) -> None:
+    ids = rows["id"].to_numpy()
+    corrected = rows.filter(pl.col("replaced") | pl.col("overruled"))["id"]
+    settled = ids[standing == SETTLES]
+    voted = np.bincount(ids, standing == VOTE) > 1
+    voted[ids[standing > VOTE]] = False
+    if len(corrected):
+        log.info(f"{corrected.n_unique():,} sentences take their labels from a checked workbook.")
+    if len(settled):
+        log.info(f"{len(np.unique(settled)):,} sentences take their labels from a settlement.")
+    if voted.any():
+        log.info(
+            f"Merged {voted.sum():,} sentences that were coded more than once, by "
+            f"{'union' if rule == 'union' else 'majority'}: a sentence keeps a label if {RULES[rule]}."
+        )
+    if ties:
+        log.info(f"{ties:,} ties between coders are unknown: they count neither for nor against their label.")
+
+
+def _with_first_copys_text(corpus: Corpus, ids: np.ndarray) -> Corpus:
+    """The merged row has its first copy's text, so the other copies' spans move to fit that."""
+    texts = corpus.frame["text"]
+    kept = texts.gather(np.unique(ids, return_index=True)[1][ids])
+    for name in {"spans", "regions"} & set(corpus.frame.columns):
+        if len(rows := ((texts != kept) & (corpus.frame[name].list.len() > 0)).arg_true()):
+            spans = corpus.frame[name].to_list()
+            for row in rows:
+                spans[row] = moved_spans(spans[row], texts[row], kept[row])
+            corpus = corpus.with_frame(corpus.frame.with_columns(pl.Series(name, spans, SPANS)))
+    return corpus
 
 
 def _reading_order(corpus: Corpus, ids: np.ndarray) -> np.ndarray:
@@ -84,49 +204,9 @@ def _reading_order(corpus: Corpus, ids: np.ndarray) -> np.ndarray:
     return rows["id"].unique(maintain_order=True).to_numpy()
 
 
-def _votes(corpus: Corpus, ids: np.ndarray, readers: np.ndarray, rule: str) -> list[pl.Series]:
-    """The merged `labels`, and the `spans` of the labels that were kept."""
-    read = np.flatnonzero(corpus.is_read)
-    is_first = np.zeros(len(ids), bool)
-    is_first[read[np.unique(ids[read], return_index=True)[1]]] = True
-    votes = (
-        pl.DataFrame(
-            {
-                "id": ids,
-                "label": corpus.column("labels").list.unique(),
-                "readers": readers[ids],
-                "first": is_first,
-            }
-        )
-        .explode("label")
-        .drop_nulls()
-        .group_by("id", "label")
-        .agg(lead=2 * pl.len() - pl.col("readers").first(), first=pl.col("first").any())
-    )
-    kept = (
-        votes
-        if rule == "union"
-        else votes.filter(pl.col("lead") + pl.col("first").cast(int) * int(rule == "first") > 0)
-    )
-    ties = int((votes["lead"] == 0).sum()) if rule == "majority" else 0
-    name = "union" if rule == "union" else "majority"
-    log.info(
-        f"Merged {int((readers > 1).sum()):,} sentences that were coded more than once, by {name}: "
-        f"a sentence keeps a label if {RULES[rule]}."
-        + (f" Ties dropped {ties:,} labels; `notelens agreement --merge union` keeps them." if ties else "")
-    )
-    columns = [_gather(kept.sort("label").select("id", labels="label"), readers > 0)]
-    if "spans" in corpus.frame.columns:
-        spans = (
-            pl.DataFrame({"id": ids, "spans": corpus.frame["spans"]})
-            .explode("spans")
-            .with_columns(label=pl.col("spans").struct["label"])
-            .join(kept, on=["id", "label"], how="semi", maintain_order="left")
-            .unique(maintain_order=True)
-        )
-        marked = np.bincount(ids, corpus.frame["spans"].is_not_null().to_numpy()) > 0
-        columns.append(_gather(spans.drop("label"), marked))
-    return columns
+def _pairs(matrix: np.ndarray, names: list[str]) -> pl.DataFrame:
+    sentences, labels = np.nonzero(matrix)
+    return pl.DataFrame({"id": sentences, "label": pl.Series(names, dtype=pl.String).gather(labels)})
 
 
 def _gather(values: pl.DataFrame, known: np.ndarray) -> pl.Series:
