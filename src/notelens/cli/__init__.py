@@ -1,9 +1,13 @@
 """The command line. Each command is the function `run` of its own file, and imports its work late."""
 
+import errno
 import io
 import logging
+import os
 import sys
+import traceback
 from importlib import import_module
+from pathlib import Path
 
 import typer
 
@@ -41,8 +45,31 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with progress.shown_by(console.progress_bar if sys.stderr.isatty() else console.progress_lines):
             build_app()(arguments, prog_name="notelens")
-    except NotelensError as error:
-        console.say(f"Error: {error}", stderr=True)
-        sys.exit(1)
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in Polars is no Exception
+        if os.environ.get("NOTELENS_TRACEBACK") and not isinstance(error, NotelensError):
+            raise
+        message = _explained(error)
+        traceback.clear_frames(error.__traceback__)  # frees what filled the memory
+        console.say(f"Error: {message}", stderr=True)
+        raise SystemExit(1) from error
     finally:
         progress.log.removeHandler(notices)
+
+
+def _explained(error: BaseException) -> str:
+    """One message for any failure. An unforeseen one's own words are left out, since they may quote the text."""
+    if isinstance(error, NotelensError):
+        return str(error)
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return "There is not enough memory. Close other programs, or give the input in smaller parts."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'A file'} could not be used: {error.strerror}. Check the disk and your permissions."
+    package = Path(__file__).parents[1]
+    steps = [(Path(frame.f_code.co_filename), line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    file, line = [step for step in steps if step[0].is_relative_to(package)][-1]
+    return (
+        f"notelens failed unexpectedly ({type(error).__name__} at {file.relative_to(package).as_posix()}:{line}). "
+        "Please report this line. Setting NOTELENS_TRACEBACK=1 shows more, which may include your text."
+    )

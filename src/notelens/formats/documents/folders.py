@@ -1,15 +1,11 @@
 """Writing whole documents: as a folder of text files, and for the formats that build on that."""
 
 import re
-import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from notelens.core.corpus import Corpus
-from notelens.core.errors import NotelensError
 from notelens.formats.frames import records, stack
 
 Row = dict[str, Any]
@@ -63,26 +59,3 @@ def write(batches: Iterable[Corpus], folder: Path) -> None:
     name_file = file_names()
     for name, rows in documents_of(batches):
         (folder / f"{name_file(name)}.txt").write_bytes(joined(rows)[0].encode())
-
-
-@contextmanager
-def creating(target: Path) -> Iterator[Path]:
-    """Yield a private folder that becomes `target` if the block succeeds. No folder is ever replaced."""
-    if target.exists():
-        raise NotelensError(
-            f"{target} exists, and a folder is never replaced. Remove it or choose another name."
-        )
-    draft = None
-    try:
-        draft = Path(tempfile.mkdtemp(dir=target.parent, prefix=".notelens-"))
-        yield draft
-        for file in draft.iterdir():
-            file.chmod(0o600)
-        draft.rename(target)
-    except OSError as error:
-        raise NotelensError(
-            f"{target} could not be written: {error.strerror}. Check the free space and your permissions."
-        ) from error
-    finally:
-        if draft is not None:
-            shutil.rmtree(draft, ignore_errors=True)

@@ -1,7 +1,6 @@
 """Writing Excel workbooks that are pleasant to code in, or to correct a model's labels in."""
 
 import math
-import tempfile
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +12,7 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_col_to_name
 
 from notelens.core.corpus import Corpus
+from notelens.core.drafts import draft_in
 from notelens.core.errors import NotelensError
 from notelens.core.progress import task
 from notelens.formats.frames import stack
@@ -50,7 +50,7 @@ def write(batches: Iterable[Corpus], path: Path) -> None:
         cells = _for_correction(cells)
     _check_lengths(cells)
     # XlsxWriter spools text to disk; keep that beside the output, private, and gone afterwards.
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".notelens-") as spool:
+    with draft_in(path.parent, is_folder=True) as spool:
         book = xlsxwriter.Workbook(path, {"tmpdir": spool, "use_zip64": True})
         book.set_properties({"created": datetime(2000, 1, 1)})  # the same rows give the same file
         header = book.add_format({"bold": True, "bg_color": "#DDE3EA", "bottom": 1})

@@ -1,0 +1,99 @@
+"""What would be lost if an output replaced a file: an input inside a folder, people's coding or a codebook."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
+from notelens.core.progress import log, shown_by
+from notelens.formats.locating import find_inputs
+from notelens.formats.options import Ambiguity, ReadOptions
+from notelens.formats.reading import read_batches
+from notelens.formats.registry import READERS
+from notelens.stats.coders import comparable
+
+_MOST_READINGS = 20  # tried of a file that can be read in several ways
+_PROSE = r"\S+\s+\S+\s+\S"  # three words, which the cells of a table of results seldom have
+_NONE = np.empty(0, np.uint64)
+
+
+def check(target: Path, inputs: Sequence[Path], carries_coding: bool) -> None:
+    """Refuse a `target` that is read as part of `inputs`, or that holds coding that the output can't keep."""
+    with _quietly():
+        found = []
+        with suppress(NotelensError):  # reading will report it
+            found = find_inputs(inputs, ReadOptions())
+    for each in found:
+        files = [*each.documents.values(), *each.concepts.values()] or [each.path]
+        if any(Path(file).exists() and target.samefile(file) for file in files):
+            raise NotelensError(f"{target} is also an input, as part of a folder. Choose another name.")
+    is_uncoded = bool(found) and all(each.documents and not each.concepts for each in found)
+    if not carries_coding or is_uncoded:
+        refuse_loss(target, coding_in(target))
+
+
+def refuse_loss(target: Path, lost: np.ndarray) -> None:
+    """Raise an error if there are any `lost` marks."""
+    if len(lost):
+        raise NotelensError(
+            f"{target} holds people's coding or codebook ({len(lost):,} rows) that the output would not. "
+            "Choose another name, or delete the file first."
+        )
+
+
+def marks_of(corpus: Corpus) -> np.ndarray:
+    """A hash for each coded row, with its labels, and for each code that has a definition or phrases."""
+    codes = [(code.label, ["\0"]) for code in corpus.codebook if code.definition or code.phrases]
+    rows = corpus.frame.select("text", corpus.column("labels")).filter(corpus.is_read)
+    rows = pl.concat([rows, pl.DataFrame(codes if not len(corpus) else [], rows.schema, orient="row")])
+    labels = pl.col("labels").list.unique().list.sort().list.join("\0")
+    return rows.select((comparable(pl.col("text")) + "\0" + labels).hash()).to_series().to_numpy()
+
+
+def coding_in(path: Path) -> np.ndarray:
+    """`marks_of` an existing file, under any reading of it that finds some. A `.qdc` is ours to write again."""
+    if path.suffix.lower() not in READERS or path.suffix.lower() == ".qdc" or not path.is_file():
+        return _NONE
+    readings = [ReadOptions()]
+    with _quietly():
+        for tried, options in enumerate(readings):
+            try:
+                if len(marks := _marks_in(path, options)):
+                    return marks
+            except Ambiguity as question:
+                if tried < _MOST_READINGS and getattr(options, question.option) is None:
+                    readings += [replace(options, **{question.option: value}) for value in question.choices]  # type: ignore[arg-type]
+            except NotelensError:  # it is no corpus
+                continue
+    return _NONE
+
+
+def _marks_in(path: Path, options: ReadOptions) -> np.ndarray:
+    marks, has_prose = [], options.text_column is None
+    for batch in read_batches([path], options):
+        marks.append(marks_of(batch))
+        has_prose |= batch.frame["text"].str.contains(_PROSE).sum() * 2 > len(batch)
+    return np.concatenate(marks) if has_prose else _NONE
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hide what the readers say of a file that nobody asked to read."""
+    reader = threading.get_ident()
+
+    def is_others(record: logging.LogRecord) -> bool:
+        return record.thread != reader
+
+    log.addFilter(is_others)
+    try:
+        with shown_by(None):
+            yield
+    finally:
+        log.removeFilter(is_others)
