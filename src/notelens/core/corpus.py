@@ -114,9 +114,22 @@ class Corpus:
         return _renumber(_first_rows(self.column("doc")))
 
     @cached_property
+    def people(self) -> pl.Series:
+        """Each row's `person` as a key that is the same for all spellings of one id, and null where not given."""
+        return id_keys(self.column("person"))
+
+    @cached_property
+    def writers(self) -> np.ndarray:
+        """`groups` for the privacy floor. Where some rows name a person, all the rest may be one person's."""
+        named = np.bincount(self.groups, self.people.is_not_null().to_numpy()) > 0
+        if named.all() or not named.any():
+            return self.groups
+        return np.where(named, np.cumsum(named), 0)[self.groups]
+
+    @cached_property
     def groups(self) -> np.ndarray:
         """Each row's person where known, else its document: the unit of folds, intervals and privacy."""
-        person = self.column("person")
+        person = self.people
         if person.null_count() == len(self):
             return self.documents
         # Rows that share a document or a person belong together, also when a document names two people.
@@ -227,6 +240,20 @@ def _python_value(value: Any) -> Any:
     elif isinstance(value, set | frozenset):
         value = sorted(value)
     return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def id_keys(ids: pl.Series) -> pl.Series:
+    """Ids without what typing and spreadsheets vary: `P 01`, `p-1` and `p1` get one key, but `1-11` and `11-1` two."""
+    distinct = ids.drop_nulls().unique()
+    keys = (
+        distinct.str.normalize("NFKC")
+        .str.to_lowercase()
+        .str.replace_all(r"[\s_.#-]+", "-")
+        .str.replace_all(r"(^|\D)-", "$1")
+        .str.replace_all(r"-(\D|$)", "$1")
+        .str.replace_all(r"(^|\D)0+(\d)", "$1$2")
+    )
+    return ids if keys.equals(distinct) else ids.replace(distinct, keys)
 
 
 def _first_rows(keys: pl.Series) -> np.ndarray:

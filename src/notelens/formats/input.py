@@ -1,5 +1,6 @@
 """One input, with what its reader understood and assumed."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,6 +26,7 @@ class Input:
     )  # i2b2 label files, by document and column
     codebook: Codebook = ()
     unit: Unit | None = None  # set by a reader that knows what its rows are
+    encodings: Counter[str] = field(default_factory=Counter)  # how many of its files are in each
     notes: list[str] = field(default_factory=list)
 
     def note(self, message: str) -> None:
