@@ -9,6 +9,7 @@ import polars as pl
 
 from notelens.core.corpus import COLUMN_TYPES
 
+MAX_COLUMNS = 2_000
 ROW = "\0row"  # while reading: the line or row of the file that a row came from
 # Metadata with no one type, such as 2020 beside "unknown". It acts as text, and JSON gets it back as it was:
 # a cell holds its value's JSON, except that a string that can't be taken for JSON is held bare.
