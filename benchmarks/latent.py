@@ -13,9 +13,9 @@ import notelens
 from notelens import Corpus
 from notelens.features.catalogue import templates_named
 from notelens.recipes import latent, nrc_latent
-from notelens.recipes.train import examples_of
 from notelens.stats.metrics import count
 from notelens.stats.tokens import token_counts
+from notelens.training.gathering import examples_of
 
 SENTENCE_SYSTEMS = {
     "`nrc`, base and thesaurus": ("nrc", {"features": "base,thesaurus"}),

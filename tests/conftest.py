@@ -31,6 +31,15 @@ def _fail_skips_in_ci(report):
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _nothing_in_the_home_folder(tmp_path_factory):
+    """No test sees the user's downloaded models or studies, or writes among them."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("NOTELENS_MODELS", "NOTELENS_STUDIES"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("home") / name))
+        yield
+
+
 @dataclass
 class Ran:
     code: int

@@ -53,8 +53,8 @@ def test_a_file_that_disagrees_with_itself_is_refused(saved, change):
 
 
 def test_a_newer_file_asks_for_an_upgrade(saved):
-    rewrite(saved, lambda content: content.update(version=2))
-    with pytest.raises(NotelensError, match=r"version 2.*Upgrade"):
+    rewrite(saved, lambda content: content.update(version=99))
+    with pytest.raises(NotelensError, match=r"version 99.*Upgrade"):
         notelens.load(saved)
 
 

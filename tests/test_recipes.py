@@ -127,14 +127,19 @@ def test_the_same_seed_gives_the_same_file_on_any_threads_and_offline(
 
 
 def test_a_single_label_works(recipe):
-    corpus = Corpus.from_texts(["so glad", "the tea"] * 8, labels=[["joy"], []] * 8)
+    corpus = Corpus.from_texts(
+        [f"{words} {word}" for word in "abcdefgh" for words in ("so glad", "the tea")],
+        labels=[["joy"], []] * 8,
+    )
     assert train(corpus, recipe).label(corpus).frame["predicted"].equals(corpus.frame["labels"])
 
 
 def test_odd_labels_and_tiny_corpora_do_not_fail(recipe):
-    texts = ["so glad", "", "so glad today", "tea", "glad of tea", "rain"]
+    texts = ["so glad", "", "very glad today", "tea", "glad of the cake", "rain"]
     labels = [["très bien", "O"], ["O"], ["très bien", "O"], ["O", "一度"], ["très bien", "O"], ["O"]]
-    model = train(Corpus.from_texts(texts, labels=labels), recipe)
+    corpus = Corpus.from_texts(texts, labels=labels)
+    assert train(corpus, recipe).labels == ["O", "très bien"]
+    model = train(corpus, recipe, min_documents=1)
     assert model.labels == ["O", "très bien", "一度"]
     assert np.isfinite(model.scores(texts)).all()
     assert model.card["labels"]["一度"]["verdict"] == "too few examples"

@@ -6,8 +6,8 @@ import notelens
 from notelens import Corpus, NotelensError
 from notelens.core.codebook import Code
 from notelens.recipes import nrc
-from notelens.recipes.train import examples_of
 from notelens.stats.metrics import count, micro_f1
+from notelens.training.gathering import examples_of
 
 
 def noisy(planted, documents, seed):
@@ -72,8 +72,11 @@ def test_the_second_stage_uses_the_sentence_before():
         asks = random.random((200, 4)) < 0.4
         texts = [
             text
-            for ask in asks.ravel()
-            for text in ("Please ring her." if ask else "It rained.", "At the shop.")
+            for ask, (day, shop) in zip(asks.ravel(), random.integers(900, size=(800, 2)), strict=True)
+            for text in (
+                f"Please ring her on day {day}." if ask else f"It rained on day {day}.",
+                f"At shop {shop}.",
+            )
         ]
         labels = [["instructions"] * int(ask) for ask in asks.ravel() for _ in range(2)]
         return Corpus.from_texts(texts, labels=labels, doc=np.repeat(np.arange(200), 8).tolist())
@@ -95,7 +98,8 @@ def test_aiming_at_a_recall_reaches_it(planted, recall):
 def test_a_label_that_is_never_given_is_reported(planted):
     corpus = planted(60)
     labels = corpus.frame["labels"].to_list()
-    labels[7].append("stray")
+    for row in (7, 100, 200):
+        labels[row].append("stray")
     notes = notelens.train(Corpus.from_texts(corpus.texts, labels=labels)).card["notes"]
     assert any("Never found" in note and "stray" in note for note in notes)
 

@@ -93,7 +93,7 @@ def test_every_label_asked_for_has_a_region_unless_the_row_is_blank(size):
 
 
 def test_contributions_add_up_to_the_latent_margin():
-    model = notelens.train(generated(100, 0, phrase), "latent", QUICK["latent"]).predictor.linear
+    model = notelens.train(generated(100, 0, phrase), "latent", QUICK["latent"]).predictor.sources[0]
     batch = Batch(["dosh", "ruck labik lemun, but kift tabik"])
     names, values = model.contributions(batch, 1)
     np.testing.assert_allclose(values.sum(axis=0), model.logits(batch)[1], atol=1e-5)

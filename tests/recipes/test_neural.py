@@ -19,9 +19,9 @@ import notelens
 from notelens import Corpus, NotelensError
 from notelens.core import progress
 from notelens.recipes import recipe_named
-from notelens.recipes.train import examples_of
 from notelens.stats.metrics import micro_f1
 from notelens.text.batch import Batch
+from notelens.training.gathering import examples_of
 
 pytest.importorskip("torch")
 pytest.importorskip("transformers")
@@ -33,7 +33,7 @@ from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.pretrained import open_encoder
 from notelens.recipes.neural import finetune
 from notelens.recipes.neural.recipe import SETTINGS, plan_for
-from notelens.recipes.neural.targets import lessons_of
+from notelens.recipes.neural.targets import targets_of
 
 AWKWARD = ["", " \r\n", "İİİ cafe\u0301 👩🏽\r\nI adore the garden.", "x" * 5000, "[SEP] grateful " * 300]
 
@@ -86,7 +86,7 @@ def test_a_real_encoder_learns_planted_cues_and_their_unseen_synonyms(model, pla
     new = planted(10, seed=1)
     assert micro_f1(new.label_matrix(model.labels), model.predict(new.texts)) > 0.9
     unseen = Batch(["The door I love.", "The door, with gratitude.", "The door I fear."])
-    assert model.predictor.encoder.logits(unseen).argmax(axis=1).tolist() == [0, 1, 2]
+    assert model.predictor.sources[-1].logits(unseen).argmax(axis=1).tolist() == [0, 1, 2]
 
 
 def test_the_card_withdraws_the_privacy_promise(model):
@@ -115,7 +115,7 @@ def test_a_text_scores_the_same_in_any_company(model, planted):
 
 def test_regions_and_explanations_point_at_the_cue(model):
     text = "The garden I adore had bread."
-    regions = model.predictor.encoder.regions(Batch([text]), np.array([[True, False, False]]))
+    regions = model.predictor.sources[-1].regions(Batch([text]), np.array([[True, False, False]]))
     assert any("adore" in text[start:end] for start, end in zip(regions.starts, regions.ends, strict=True))
     explanation = model.explain(text, count=10_000)["love"]
     in_context = [
@@ -176,7 +176,7 @@ def test_a_seed_gives_one_file_on_any_threads_with_no_path_in_it(
 def test_the_end_of_a_long_row_is_learned_and_read(tiny_encoder):
     texts = ["a " * 700 + end for end in "yn" * 8]
     corpus = Corpus.from_texts(texts, labels=[["yes"] if text[-1] == "y" else [] for text in texts])
-    encoder = train(corpus, tiny_encoder("bert"), epochs=4).predictor.encoder
+    encoder = train(corpus, tiny_encoder("bert"), epochs=4).predictor.sources[-1]
     yes, no = encoder.logits(Batch(texts[:2]))[:, 0]
     assert yes > no
 
@@ -184,11 +184,11 @@ def test_the_end_of_a_long_row_is_learned_and_read(tiny_encoder):
 def test_shards_give_the_gradient_of_the_whole_batch(tiny_encoder, planted, monkeypatch):
     monkeypatch.setattr(finetune, "fast_precision", lambda: torch.float32)
     encoder = open_encoder(str(tiny_encoder("bert")))
-    lessons = lessons_of(examples_of(planted(10), 1), encoder.tokenizer)
-    start, batches = finetune.fresh(encoder, lessons.gold), [np.arange(50)] * 3
-    assert len(finetune._shards(lessons, batches[0], is_alone=True)) > 1
+    targets = targets_of(examples_of(planted(10), 1), encoder.tokenizer)
+    start, batches = finetune.fresh(encoder, targets.gold), [np.arange(50)] * 3
+    assert len(finetune._shards(targets, batches[0], is_alone=True)) > 1
     whole, shared = (
-        finetune.fine_tune(start, lessons, batches, 1e-3, int, is_alone=each) for each in (False, True)
+        finetune.fine_tune(start, targets, batches, 1e-3, int, is_alone=each) for each in (False, True)
     )
     assert np.abs(whole.head - start.head).max() > 1e-3
     np.testing.assert_allclose(whole.head, shared.head, atol=1e-4)
@@ -199,7 +199,7 @@ def test_shards_give_the_gradient_of_the_whole_batch(tiny_encoder, planted, monk
 def test_spans_reach_their_word_pieces_and_a_label_without_one_teaches_no_place(tiny_encoder):
     spans = [[{"start": 3, "end": 5, "label": "x"}], [], []]
     corpus = Corpus.from_texts(["ab cd e", "fg", "h"], labels=[["x"], ["x"], []], spans=spans)
-    inside = lessons_of(examples_of(corpus, 1), open_encoder(str(tiny_encoder("bert"))).tokenizer).inside
+    inside = targets_of(examples_of(corpus, 1), open_encoder(str(tiny_encoder("bert"))).tokenizer).inside
     assert inside[0][:, 0].tolist() == [0, 0, 0, 1, 1, 0, 0]
     assert inside[1] is None
     assert not inside[2].any()
@@ -210,7 +210,7 @@ def test_no_person_is_both_trained_on_and_held_out(tiny_encoder, planted, monkey
     corpus = corpus.with_frame(corpus.frame.with_columns(person=pl.col("doc").str.slice(-1)))
     trained = []
 
-    def spy(start, lessons, batches, *rest, **options):
+    def spy(start, targets, batches, *rest, **options):
         trained.extend(np.concatenate(batches))
         return start
 

@@ -10,9 +10,9 @@ from notelens.recipes import recipe_named
 from notelens.recipes.oslo import recipe
 from notelens.recipes.oslo.fold import Choice, Fold
 from notelens.recipes.oslo.search import combinations_of
-from notelens.recipes.train import examples_of
 from notelens.stats.metrics import count
 from notelens.training.examples import Examples, Folds
+from notelens.training.gathering import examples_of
 
 UNPARSED = {"features": "stems,stem-bigrams,affect,log-odds", "folds": 3}
 

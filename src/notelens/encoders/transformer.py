@@ -7,6 +7,7 @@ the reduced precision. Running it here, and not through transformers, also saves
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -55,13 +56,8 @@ class Transformer:
             for number in range(depth or self.config["num_hidden_layers"])
         ]
 
-    def states(self, windows: Sequence[np.ndarray]) -> Tensor:
-        """Float32 [word pieces of all the windows, width]. It is fastest where equal lengths are neighbours."""
-        lengths = [len(window) for window in windows]
-        return self.through(self.layers, self.embedded(windows), lengths)
-
     def embedded(self, windows: Sequence[np.ndarray]) -> Tensor:
-        """What the first layer is given."""
+        """Float32 [word pieces of all the windows, width]: what the first layer is given."""
         pieces = torch.from_numpy(np.concatenate(windows)).long()
         summed = self._weights["embeddings.word_embeddings.weight"][pieces].float()
         if self.family.first_position is not None:
@@ -74,7 +70,7 @@ class Transformer:
         return self._norm("embeddings.LayerNorm")(summed.to(device()))
 
     def through(self, layers: Sequence[Layer], states: Tensor, lengths: Sequence[int]) -> Tensor:
-        """The states after these layers, for windows of these lengths."""
+        """The states after these layers, for windows of these lengths. Equal lengths are best side by side."""
         size = len(states)
         states = functional.pad(states, (0, 0, 0, -size % _ROW_MULTIPLE))
         for layer in layers:
@@ -84,10 +80,20 @@ class Transformer:
             states = layer.second_norm(states + layer.down(functional.gelu(layer.up(states))))
         return states[:size]
 
-    def classify(self, firsts: Tensor) -> Tensor:
-        """A classifier's logits, from the last states of each text's first piece."""
-        pooled = functional.gelu(functional.linear(firsts, *self._matrix("pooler.dense")))
-        return functional.linear(pooled, *self._matrix("classifier"))
+    def classify(self, windows: Sequence[np.ndarray]) -> Tensor:
+        """A classifier's logits [windows, classes], which come from each window's first piece."""
+        lengths = [len(window) for window in windows]
+        firsts = self.through(self.layers, self.embedded(windows), lengths)[np.cumsum([0, *lengths[:-1]])]
+        # Sums, not matrix products, whose rounding would depend on how many windows come together.
+        (pooling, pooling_bias), (voting, voting_bias) = self._classifier
+        pooled = functional.gelu(
+            torch.stack([(first * pooling).sum(dim=1) for first in firsts]) + pooling_bias
+        )
+        return (pooled[:, None] * voting).sum(dim=2) + voting_bias
+
+    @cached_property
+    def _classifier(self) -> list[tuple[Tensor, Tensor]]:
+        return [self._matrix("pooler.dense"), self._matrix("classifier")]
 
     def _attend(self, projected: Tensor, lengths: Sequence[int], bias: Bias | None) -> Iterator[Tensor]:
         start = 0

@@ -1,14 +1,18 @@
 """An encoder's own tokenizer. A row that is too long for the encoder is read in several windows."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from notelens.core.errors import import_extra
+from notelens.encoders.backend import device, on_device, torch
 
 tokenizers = import_extra("tokenizers", "semantic", "A pretrained model")
+Result = TypeVar("Result")
+# How many word pieces are read at once. On a processor, more no longer fit its cache.
+_AT_ONCE, _AT_ONCE_ON_GPU = 768, 8192
 Windows = list[np.ndarray]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -54,6 +58,18 @@ class Tokenizer:
             return Pieces([np.zeros(1, np.int32)], np.zeros((1, 2), np.int32))
         offsets = [offset for part in parts for offset in part.offsets]
         return Pieces([np.array(part.ids, np.int32) for part in parts], np.array(offsets, np.int32))
+
+
+def each_by_length(rows: Sequence[Pieces], read: Callable[[list[Pieces]], list[Result]]) -> list[Result]:
+    """`read`'s result for each row. It is given rows of similar length, on all the threads or on the GPU."""
+
+    def run(group: list[int]) -> dict[int, Result]:
+        with torch.no_grad():
+            return dict(zip(group, read([rows[number] for number in group]), strict=True))
+
+    groups = by_length(rows, _AT_ONCE if device() == "cpu" else _AT_ONCE_ON_GPU)
+    found = {number: result for group in on_device(run, groups) for number, result in group.items()}
+    return [found[number] for number in range(len(rows))]
 
 
 def by_length(rows: Sequence[Pieces], most_pieces: int) -> Iterator[list[int]]:

@@ -11,12 +11,11 @@ from notelens.core import progress
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.features.binding import bind
-from notelens.models.model import Model
-from notelens.models.narratives import narrative_length
 from notelens.recipes import recipe_named
-from notelens.recipes.train import coded_rows, examples_of
+from notelens.recipes.train import model_of
 from notelens.stats.metrics import Counts, count
 from notelens.training.examples import Examples, Fitted
+from notelens.training.gathering import coded_rows, examples_of
 
 
 class System(NamedTuple):
@@ -151,7 +150,7 @@ class Study:
         return recipe_named(system.recipe).fit(examples, settings, self.seed), settings
 
     def _predict(self, fitted: Fitted, trained_on: Examples, corpus: Corpus) -> np.ndarray:
-        model = Model(list(trained_on.labels), {}, fitted.predictor, narrative_length(trained_on.batch), {})
+        model = model_of(trained_on, fitted, {}, {})
         return np.pad(model.predict(corpus), ((0, 0), (0, len(self.labels) - len(model.labels))))
 
 

@@ -6,10 +6,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from notelens.core.compute import in_threads
-from notelens.encoders.backend import device, one_thread, torch
+from notelens.encoders.backend import torch
 from notelens.encoders.network import Checkpoint, Network
-from notelens.encoders.word_pieces import Pieces, Tokenizer, by_length
+from notelens.encoders.word_pieces import Pieces, Tokenizer, each_by_length
 from notelens.models.protocol import Regions, Weights
 from notelens.models.regions.evidence import TokenScores, strongest_runs
 from notelens.solvers.sparse import starts_of
@@ -24,18 +23,14 @@ class Row(NamedTuple):
 
 
 def read_rows(network: Network, rows: Sequence[Pieces]) -> list[Row]:
-    def read(numbers: list[int]) -> dict[int, Row]:
-        with one_thread(), torch.no_grad():
-            reading = network.read([rows[number].windows for number in numbers])
-            shares, attention = reading.shares.cpu().numpy(), reading.attention.softmax(dim=1).cpu().numpy()
-        return {
-            number: Row(shares[at, : rows[number].size], attention[at, : rows[number].size])
-            for at, number in enumerate(numbers)
-        }
+    """How the network reads each row."""
 
-    groups = by_length(rows, 768 if device() == "cpu" else 8192)
-    found = {number: row for group in in_threads(read, groups) for number, row in group.items()}
-    return [found[number] for number in range(len(rows))]
+    def read(group: list[Pieces]) -> list[Row]:
+        reading = network.read([row.windows for row in group])
+        shares, attention = reading.shares.cpu().numpy(), reading.attention.softmax(dim=1).cpu().numpy()
+        return [Row(shares[at, : row.size], attention[at, : row.size]) for at, row in enumerate(group)]
+
+    return each_by_length(rows, read)
 
 
 def logits_of(rows: Sequence[Row], labels: int) -> np.ndarray:

@@ -13,7 +13,6 @@ _KINDS = {
     "latent": ("latent", "LatentModel"),
     "oslo": ("oslo", "OsloModel"),
     "encoder": ("finetuned", "Encoder"),
-    "blend": ("blend", "Blend"),
 }
 
 

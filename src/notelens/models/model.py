@@ -12,17 +12,19 @@ import numpy as np
 from notelens.core import progress
 from notelens.core.codebook import Codebook
 from notelens.core.compute import in_threads
-from notelens.core.corpus import Corpus
+from notelens.core.corpus import Corpus, Unit, as_corpus, is_frame
 from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike, replacing
 from notelens.features.binding import held_strings, with_lexicon
 from notelens.models import modelfile
 from notelens.models.kinds import pack, unpack
 from notelens.models.labelled import Labelled, as_columns
-from notelens.models.narratives import Sentences, split_narratives
-from notelens.models.protocol import Predictor, Weights, logistic
+from notelens.models.migrations import current
+from notelens.models.protocol import Predictor, Regions, Weights, logistic
+from notelens.models.units import Documents, split_narratives
 from notelens.text.batch import Batch
 from notelens.text.lexicons.tables import WordLists
+from notelens.text.units import unit_of
 
 Result = TypeVar("Result")
 STARTER_NOTICE = (
@@ -30,6 +32,11 @@ STARTER_NOTICE = (
 )
 # Small enough for a piece's arrays to stay in the processor's cache.
 _PIECE_CHARACTERS = 100_000
+# What every card holds.
+_CARD = {
+    "recipe": str, "settings": dict, "chosen": dict, "rows": int, "documents": int, "privacy": str, "notes": list,
+}  # fmt: skip
+_LABEL_CARD = {"examples", "gold", "precision", "recall", "f1", "verdict"}
 
 
 class Explanation(NamedTuple):
@@ -76,23 +83,27 @@ class Model:
         """The score above which each label applies."""
         return logistic(self.predictor.thresholds)
 
+    @property
+    def unit(self) -> Unit | None:
+        """What its training rows were: sentences, passages or documents. A version 1 file does not say."""
+        return self.card.get("unit")
+
     def predict(self, texts: Iterable[str] | Corpus) -> np.ndarray:
-        """Booleans, texts x labels. Each text is its own document, unless they come as a corpus."""
+        """Booleans, texts x labels. Each text is its own document, unless they come as a corpus or a frame."""
         return self._gather(texts, lambda logits: logits > self.predictor.thresholds)
 
     def scores(self, texts: Iterable[str] | Corpus) -> np.ndarray:
-        """Scores from 0 to 1, texts x labels: probabilities under `standard` and `neural`."""
+        """Scores from 0 to 1, texts x labels: probabilities, except under the papers' recipes."""
         return self._gather(texts, logistic)
 
     def label(self, corpus: Corpus) -> Corpus:
-        """The same rows with `predicted`, `scores` and `regions`."""
+        """The rows of a corpus or a frame, with `predicted`, `scores` and `regions`."""
+        corpus = as_corpus(corpus)
+        find = self._by_document if self._joins(corpus) else self._with_regions
 
-        def label_piece(sentences: Sentences) -> Labelled:
-            logits = self.predictor.logits(sentences.batch)
-            regions = self.predictor.regions(sentences.batch, logits > self.predictor.thresholds)
-            return Labelled.of(
-                sentences.highest(logits), self.predictor.thresholds, sentences.in_rows(regions)
-            )
+        def label_piece(piece: Batch) -> Labelled:
+            logits, regions = find(piece)
+            return Labelled.of(logits, self.predictor.thresholds, regions)
 
         batch, order = _in_document_order(corpus)
         columns = as_columns(list(self._each_piece(batch, label_piece)), self.labels)
@@ -139,10 +150,36 @@ class Model:
         # joblib and Dask hand a model to other processes this way, as the bytes of its file.
         return _from_bytes, (self.to_bytes(),)
 
-    def _each_piece(self, batch: Batch, work: Callable[[Sentences], Result]) -> Iterator[Result]:
+    def _joins(self, corpus: Corpus) -> bool:
+        """Whether the rows are smaller than those that the model learnt from."""
+        is_cut = len(corpus) > corpus.documents.max(initial=-1) + 1
+        return self.unit == "documents" and is_cut and unit_of(corpus) == "sentences"
+
+    def _logits(self, piece: Batch) -> np.ndarray:
+        sentences = split_narratives(piece, self.narrative_length)
+        try:
+            return sentences.highest(self.predictor.logits(sentences.batch))
+        finally:
+            sentences.batch.forget()
+
+    def _with_regions(self, piece: Batch) -> tuple[np.ndarray, Regions]:
+        sentences = split_narratives(piece, self.narrative_length)
+        try:
+            logits = self.predictor.logits(sentences.batch)
+            regions = self.predictor.regions(sentences.batch, logits > self.predictor.thresholds)
+            return sentences.highest(logits), sentences.in_rows(regions)
+        finally:
+            sentences.batch.forget()
+
+    def _by_document(self, piece: Batch) -> tuple[np.ndarray, Regions]:
+        documents = Documents.of(piece)
+        logits, regions = self._with_regions(documents.batch)
+        return documents.in_sentences(logits, self.predictor.thresholds, regions)
+
+    def _each_piece(self, batch: Batch, work: Callable[[Batch], Result]) -> Iterator[Result]:
         def run(piece: Batch) -> tuple[int, Result]:
             try:
-                return len(piece), work(split_narratives(piece, self.narrative_length))
+                return len(piece), work(piece)
             finally:
                 piece.forget()
 
@@ -154,8 +191,12 @@ class Model:
     def _gather(
         self, texts: Iterable[str] | Corpus, finish: Callable[[np.ndarray], np.ndarray]
     ) -> np.ndarray:
-        batch, order = _in_document_order(texts) if isinstance(texts, Corpus) else (_batch_of(texts), None)
-        pieces = self._each_piece(batch, lambda each: finish(each.highest(self.predictor.logits(each.batch))))
+        corpus = as_corpus(texts) if isinstance(texts, Corpus) or is_frame(texts) else None
+        batch, order = (_batch_of(texts), None) if corpus is None else _in_document_order(corpus)  # type: ignore[arg-type]
+        joins = corpus is not None and self._joins(corpus)
+        pieces = self._each_piece(
+            batch, lambda piece: finish(self._by_document(piece)[0] if joins else self._logits(piece))
+        )
         matrix = np.concatenate(list(pieces))
         return matrix if order is None else matrix[np.argsort(order)]
 
@@ -179,12 +220,17 @@ def _from_bytes(data: bytes) -> Model:
 
 
 def _from_content(content: dict[str, Any]) -> Model:
+    content = current(content)
     model = Model(
         **{each.name: content[each.name] for each in fields(Model)}
         | {"predictor": unpack(content["predictor"])}
     )
     if len(model.labels) != len(model.predictor.thresholds):
         raise ValueError("the labels and the weights differ in number")
+    if not all(isinstance(model.card[key], kind) for key, kind in _CARD.items()):
+        raise ValueError("the card is damaged")
+    if not all(model.card["labels"][label].keys() >= _LABEL_CARD for label in model.labels):
+        raise ValueError("a label's card is damaged")
     return model
 
 

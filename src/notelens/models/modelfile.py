@@ -13,7 +13,7 @@ from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike
 
 Built = TypeVar("Built")
-FORMAT, VERSION = "notelens model", 1
+FORMAT, VERSION = "notelens model", 2
 MOST_BYTES = 8 * 2**30
 MOST_JSON_BYTES = 2**30
 _INDEX = "model.json"

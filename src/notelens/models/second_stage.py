@@ -6,8 +6,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from notelens.models.stage_inputs import Inputs, Places, inputs
+from notelens.models.stage_inputs import CURVE_CELLS, OWN_CELLS, Inputs, Places, inputs
 from notelens.solvers.sparse import Rows, starts_of
+
+_LEAST_SLOPE = 0.1  # so that an explanation never turns a source's evidence round
 
 
 class Head(NamedTuple):
@@ -41,10 +43,11 @@ class SecondStage:
         logits[has_company] = self.logits([source[has_company] for source in sources], in_company)
         return logits
 
-    @property
-    def slopes(self) -> np.ndarray:
-        """How much each label's logit rises with its own margin, near the threshold."""
-        return np.maximum(self.alone.cells[:3].sum(axis=0), 0.1)
+    def slopes(self, sources: int) -> np.ndarray:
+        """[sources, labels]: how much each label's logit rises with each source's margin, near the threshold."""
+        of_mean = np.maximum(self.alone.cells[:CURVE_CELLS].sum(axis=0), _LEAST_SLOPE)
+        leads = np.pad(self.alone.cells[OWN_CELLS:], ((1, 0), (0, 0)))
+        return np.maximum((of_mean - leads.sum(axis=0)) / sources + leads, _LEAST_SLOPE / sources)
 
     def state(self) -> dict[str, Any]:
         return {"heads": [head._asdict() for head in (self.alone, self.in_document) if head is not None]}

@@ -1,58 +1,95 @@
-"""The `standard` model: a linear first stage, and a second that calibrates it in context."""
+"""A model as a stack: any number of sources of scores, and a second stage that weighs and calibrates them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from notelens.models.kinds import pack, unpack
-from notelens.models.linear import LinearModel
-from notelens.models.protocol import Regions, Weights
+from notelens.models.protocol import Predictor, Regions, Weights
 from notelens.models.regions.finder import RegionFinder
 from notelens.models.second_stage import SecondStage
-from notelens.models.stage_inputs import Places
+from notelens.models.stage_inputs import LOGITS_A_MARGIN, Places, as_margins
 from notelens.text.batch import Batch
+
+_REST = "the baseline, other labels and context"
 
 
 @dataclass(frozen=True, eq=False)
 class Stack:
+    """A source gives either logits, or margins on an SVM's scale with a last column for "any label"."""
+
     kind: ClassVar[str] = "stack"
 
-    linear: LinearModel  # with a last column for "any label"
+    sources: Sequence[Predictor]
     stage: SecondStage
     thresholds: np.ndarray
-    finder: RegionFinder
+    finder: RegionFinder | None = (
+        None  # over the first source; without it, the sources mark their own regions
+    )
 
     def logits(self, batch: Batch) -> np.ndarray:
-        return self.stage.logits([self.linear.logits(batch)], Places.of(batch))
+        margins = [
+            found if self._gives_margins(source) else as_margins(found)
+            for source in self.sources
+            for found in [batch.analysis(source.logits)]
+        ]
+        return self.stage.logits(margins, Places.of(batch))
 
     def regions(self, batch: Batch, predicted: np.ndarray) -> Regions:
-        return self.finder.find(batch, self.linear, predicted)
+        """Without a finder, each label is marked by the first source that gives it too, or else by the last."""
+        if self.finder is not None:
+            return self.finder.find(batch, self.sources[0], predicted)
+        parts, left = [], predicted
+        for source in self.sources[:-1]:
+            agreed = left & (batch.analysis(source.logits) > source.thresholds)
+            parts.append(source.regions(batch, agreed))
+            left = left & ~agreed
+        joined = Regions(
+            *map(np.concatenate, zip(*parts, self.sources[-1].regions(batch, left), strict=True))
+        )
+        order = np.lexsort((joined.starts, joined.labels, joined.rows))
+        return Regions(*(column[order] for column in joined))
 
     def contributions(self, batch: Batch, row: int) -> Weights:
         """In logits. They add up to the row's logit."""
-        names, values = self._in_logits(self.linear.contributions(batch, row))
-        names, values = names[1:], values[1:]  # the first is the bias
-        rest = batch.analysis(self.logits)[row] - values.sum(axis=0)
-        return Weights([*names, "the baseline, other labels and context"], np.vstack([values, rest]))
+        names, values = self._in_logits([source.contributions(batch, row) for source in self.sources])
+        kept = [at for at, name in enumerate(names) if name != _REST and not name.startswith("bias:")]
+        rest = batch.analysis(self.logits)[row] - values[kept].sum(axis=0)
+        return Weights([*(names[at] for at in kept), _REST], np.vstack([values[kept], rest]))
 
     def weights(self) -> Weights:
-        return self._in_logits(self.linear.weights())
+        return self._in_logits([source.weights() for source in self.sources])
 
     def strings(self) -> dict[str, list[str]]:
-        return self.linear.strings()
+        return {place: held for source in self.sources for place, held in source.strings().items()}
 
     def state(self) -> dict[str, Any]:
-        parts = {"linear": pack(self.linear), "stage": self.stage.state(), "finder": self.finder.state()}
-        return parts | {"thresholds": self.thresholds}
+        return {
+            "sources": list(map(pack, self.sources)),
+            "stage": self.stage.state(),
+            "thresholds": self.thresholds,
+            "finder": self.finder and self.finder.state(),
+        }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        linear = unpack(state["linear"])
-        labels = len(linear.thresholds) - 1
-        stage = SecondStage.from_state(state["stage"], 1, labels)
-        finder = RegionFinder.from_state(state["finder"], linear, labels)
-        return cls(linear, stage, state["thresholds"].reshape(labels), finder)
+        sources, labels = list(map(unpack, state["sources"])), state["thresholds"].size
+        if not sources or any(len(source.thresholds) - labels not in (0, 1) for source in sources):
+            raise ValueError("a source has another number of labels")
+        stage = SecondStage.from_state(state["stage"], len(sources), labels)
+        finder = state["finder"] and RegionFinder.from_state(state["finder"], sources[0], labels)
+        return cls(sources, stage, state["thresholds"].reshape(labels), finder)
 
-    def _in_logits(self, weights: Weights) -> Weights:
-        return Weights(weights.names, weights.values[:, :-1] * self.stage.slopes)
+    def _gives_margins(self, source: Predictor) -> bool:
+        return len(source.thresholds) > len(self.thresholds)
+
+    def _in_logits(self, parts: Sequence[Weights]) -> Weights:
+        values = [
+            part.values[:, :-1] * slope
+            if self._gives_margins(source)
+            else part.values * slope / LOGITS_A_MARGIN
+            for source, part, slope in zip(self.sources, parts, self.stage.slopes(len(parts)), strict=True)
+        ]
+        return Weights([name for part in parts for name in part.names], np.vstack(values))

@@ -12,6 +12,22 @@ from notelens.text.batch import Batch
 
 # Margins below this say only "no sign of it"; the differences among them are noise to other rows and labels.
 _QUIET = np.float32(-0.9)
+# A calibrated logit is about LOGITS_A_MARGIN * (margin - _EVEN_MARGIN).
+LOGITS_A_MARGIN, _EVEN_MARGIN = 3, np.float32(0.3)
+# Saved models were fitted with these: where the curve through a margin bends, and the centre of a row's log length.
+_LOWER_BEND, _UPPER_BEND, _USUAL_LENGTH = -0.4, 0.2, 1.4
+
+
+def as_margins(logits: np.ndarray) -> np.ndarray:
+    """Logits [rows, labels] on the scale that the second stage expects, with its column for "any label"."""
+    margins = logits / np.float32(LOGITS_A_MARGIN) + _EVEN_MARGIN
+    return np.column_stack([margins, margins.max(axis=1)])
+
+
+CURVE_CELLS, OWN_CELLS = (
+    3,
+    6,
+)  # of the first cells: those that apply at the threshold, and those of the mean margin
 
 
 class Places(NamedTuple):
@@ -37,14 +53,15 @@ class Inputs(NamedTuple):
 
 
 def inputs(sources: Sequence[np.ndarray], places: Places, in_document: bool) -> Inputs:
+    """The inputs for the sources' mean margin, then each later source's lead on it, then the document."""
     margins = sources[0] if len(sources) == 1 else np.mean(sources, axis=0)
     own, anything = np.ascontiguousarray(margins[:, :-1]), margins[:, -1]
     evidence = np.maximum(own - _QUIET, 0)
     best, total = evidence.max(axis=1, keepdims=True), evidence.sum(axis=1, keepdims=True)
     # A curve through the margin, then how the label stands against its rivals.
-    cells = [own, evidence, np.maximum(own + 0.4, 0), np.maximum(own - 0.2, 0)]
+    cells = [own, evidence, np.maximum(own - _LOWER_BEND, 0), np.maximum(own - _UPPER_BEND, 0)]
     cells += [(evidence == best).astype(np.float32), evidence * (total - evidence) / 2]
-    rows = [np.ones(len(own)), anything, best, total, np.log1p(places.lengths) / 2 - 1.4]
+    rows = [np.ones(len(own)), anything, best, total, np.log1p(places.lengths) / 2 - _USUAL_LENGTH]
     for source in sources[1:]:
         cells.append(source[:, :-1] - own)
     if in_document:

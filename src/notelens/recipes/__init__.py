@@ -35,6 +35,10 @@ class Recipe:
                 raise unknown("setting of this recipe", name, known)
         return {name: each.parse(name, given.get(name, each.default)) for name, each in known.items()}
 
+    def reads_definitions(self) -> bool:
+        """Whether it can find a label from its definition alone."""
+        return getattr(self.procedure, "reads_definitions", bool)()
+
     def fit(self, examples: "Examples", settings: Mapping[str, Any], seed: int) -> "Fitted":
         examples.check_floor()
         return self.procedure.fit(examples, settings, seed)

@@ -10,7 +10,6 @@ from notelens.features.catalogue import templates_named
 from notelens.models.linear import LinearModel
 from notelens.models.regions.finder import RegionFinder
 from notelens.models.stack import Stack
-from notelens.models.stage_inputs import Places
 from notelens.solvers.svm import fit_svm
 from notelens.training import thresholds
 from notelens.training.examples import Examples, Fitted, Folds
@@ -60,18 +59,21 @@ def stack_on(
     """Add the second stage and thresholds to a first stage, from its out-of-fold `margins`."""
     is_coded = examples.is_coded
     rows = np.flatnonzero(is_coded | (examples.gold[is_coded].sum() < _FEWEST_CODED_LABELS))
-    places = Places(examples.features.token_counts, examples.batch.document_starts)
-    stage, logits = fit_second_stage([margins], places, examples.gold, folds, rows)
-    chosen = thresholds.choose_thresholds(logits, examples.gold[rows], settings)
-    return Staged(Stack(linear, stage, chosen, finder), folds, rows, logits)
+    stage, logits = fit_second_stage([margins], examples, folds, rows)
+    chosen = thresholds.choose_thresholds(
+        thresholds.judged_only(logits, examples.judged[rows]), examples.gold[rows], settings
+    )
+    return Staged(Stack([linear], stage, chosen, finder), folds, rows, logits)
 
 
 def fitted(examples: Examples, staged: Staged, settings: Settings) -> Fitted:
     stack, folds, rows, logits = staged
     gold = examples.gold[rows]
-    decisions = thresholds.held_out_decisions(logits, gold, folds.numbers[rows], settings)
-    notes = thresholds.never_found(examples.labels, gold, decisions)
-    return Fitted(stack, decisions, notes=notes, held_out_rows=rows)
+    predicted = thresholds.held_out_predictions(
+        thresholds.judged_only(logits, examples.judged[rows]), gold, folds.numbers[rows], settings
+    )
+    notes = thresholds.never_found(examples.labels, gold, predicted)
+    return Fitted(stack, predicted, notes=notes, held_out_rows=rows)
 
 
 def _first_stage(
@@ -81,6 +83,8 @@ def _first_stage(
     templates = templates_named(settings["features"])
     examples.features.counted(templates)
     targets = np.column_stack([examples.gold, examples.gold.any(axis=1)])
+    # "Any label" is known where one was given, or where all were looked for.
+    weights = np.column_stack([examples.weights, targets[:, -1] | examples.judged.all(axis=1)])
     # A positive costs this power of the class ratio. With more data, less balancing is needed.
     power = np.interp(np.log(len(examples)), np.log([10_000, 50_000]), [0.55, 0.3])
 
@@ -88,15 +92,16 @@ def _first_stage(
         rows, held_out = split
         design = examples.features.design(templates, "tfidf", rows, LENGTHS, examples.gold)
         positives = targets[rows].sum(axis=0)
-        balancing = ((len(rows) - positives).clip(1) / positives.clip(1)) ** power
+        balancing = (
+            (weights[rows].sum(axis=0, dtype=float) - positives).clip(1) / positives.clip(1)
+        ) ** power
         costs = _COST * np.array([np.ones(len(positives)), balancing])
-        weights = fit_svm(
-            design.rows(rows), targets[rows], costs, squared=True, tolerance=_TOLERANCE, seed=seed
-        )
+        matrix = fit_svm(design.rows(rows), targets[rows], costs, squared=True, tolerance=_TOLERANCE, seed=seed,
+                         weights=weights[rows] if examples.is_weighted else None)  # fmt: skip
         return (
-            LinearModel.above_floor(design.space, weights)
+            LinearModel.above_floor(design.space, matrix)
             if held_out is None
-            else design.rows(held_out).times(weights)
+            else design.rows(held_out).times(matrix)
         )
 
     splits = [(np.arange(len(examples)), None), *folds]

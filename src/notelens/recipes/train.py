@@ -1,108 +1,84 @@
 """Train a model from a corpus, or cross-validate a recipe on it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from notelens.core import progress
-from notelens.core.corpus import Corpus
+from notelens.core.corpus import Corpus, as_corpus
 from notelens.core.errors import NotelensError
 from notelens.features.binding import bind
 from notelens.models.model import Model
-from notelens.models.narratives import narrative_length
-from notelens.recipes import DEFAULT, recipe_named
-from notelens.stats.coders import merge_coders
-from notelens.stats.folds import grouped_folds
+from notelens.models.units import narrative_length
+from notelens.recipes import default_recipe, recipe_named
+from notelens.text.units import unit_of
 from notelens.training.card import model_card
-from notelens.training.codebook_rows import codes_to_learn, cue_lexicon, with_codebook
-from notelens.training.examples import FROM_CODEBOOK, Examples, Folds
-
-MOST_LABELS = 2000
+from notelens.training.codebook_rows import cue_lexicon, with_phrases
+from notelens.training.cross_fitting import cross_fit
+from notelens.training.examples import Examples, Fitted
+from notelens.training.gathering import examples_of
 
 
 def train(
-    corpus: Corpus, recipe: str = DEFAULT, settings: Mapping[str, Any] | None = None, seed: int = 0
+    corpus: Corpus, recipe: str | None = None, settings: Mapping[str, Any] | None = None, seed: int = 0
 ) -> Model:
-    """Learn from the rows that people read. `settings` are those of `--set`."""
+    """Learn a model from a corpus's coded rows, its codebook, or both.
+
+    `corpus` may be a pandas or Polars frame. `recipe` is by default `semantic` after `notelens download`, and
+    otherwise `standard`. `settings` are those of `--set`, such as `{"min_documents": 1}`.
+    """
+    recipe = recipe or default_recipe()
     resolved = recipe_named(recipe).resolve(settings)
-    return _fit(examples_of(corpus, resolved["min_documents"], seed), recipe, resolved, seed)
+    return _fit(_examples_for(corpus, recipe, resolved, seed), recipe, resolved, seed)
 
 
 def cross_label(
     corpus: Corpus,
-    recipe: str = DEFAULT,
+    recipe: str | None = None,
     settings: Mapping[str, Any] | None = None,
     folds: int = 10,
     seed: int = 0,
 ) -> Corpus:
-    """The read rows, each labelled by a model that was tuned and trained without its document or person."""
+    """The read rows, each labelled by a model that was tuned and trained without its document or person.
+
+    The other arguments are as for `train`.
+    """
+    recipe = recipe or default_recipe()
     resolved = recipe_named(recipe).resolve(settings)
-    coded = coded_rows(corpus)
-    examples = examples_of(coded, resolved["min_documents"], seed)
-    numbers = np.full(len(examples), -1)
-    if len(coded):
-        numbers[: len(coded)] = grouped_folds(
-            examples.gold[: len(coded)], examples.groups[: len(coded)], folds, seed
-        )
-    splits = Folds(numbers)
+    examples = _examples_for(corpus, recipe, resolved, seed)
+    coded = examples.study.take(examples.study.is_read)
+    splits = examples.folds(folds, seed, among=np.flatnonzero(examples.is_coded))
     if len(splits) < 2:
         raise NotelensError(f"Cross-validation needs at least 2 folds and 2 coded {examples.unit}.")
+    order = np.argsort(coded.documents, kind="stable")  # the examples' own
     parts, places = [], []
-    with progress.task("Cross-validating", len(splits)) as advance:
-        for train_rows, test_rows in splits:
-            model = _fit(examples.take(train_rows), recipe, resolved, seed)
-            parts.append(model.label(examples.corpus.take(test_rows)).frame.drop(FROM_CODEBOOK, strict=False))
-            places.append(test_rows)
-            advance(1)
-    order = np.argsort(coded.documents, kind="stable")[np.concatenate(places)]
-    return coded.with_frame(pl.concat(parts)[np.argsort(order)])
+    for model, held_out in cross_fit(
+        splits, lambda rows: _fit(examples.take(rows), recipe, resolved, seed), "Cross-validating"
+    ):
+        places.append(order[held_out])
+        parts.append(model.label(replace(coded.take(places[-1]), unit=model.unit)).frame)
+    return coded.with_frame(pl.concat(parts)[np.argsort(np.concatenate(places))])
 
 
-def coded_rows(corpus: Corpus) -> Corpus:
-    """The rows that people read, with several coders' decisions merged."""
-    if not isinstance(corpus, Corpus):
-        raise NotelensError(
-            "Give a corpus: notelens.read(path), or notelens.Corpus.from_texts(texts, labels=...)."
-        )
-    merged = merge_coders(corpus)
-    if merged.is_read.all():
-        return merged
-    coded = merged.take(merged.is_read)
-    if len(coded):
-        progress.log.info(
-            f"Using the {len(coded):,} coded rows, in {coded.documents.max() + 1:,} documents. "
-            f"{len(merged) - len(coded):,} rows that nobody read are left out."
-        )
-    return coded
+def model_of(examples: Examples, fitted: Fitted, card: dict[str, Any], word_lists: dict[str, Any]) -> Model:
+    """The public model around what a recipe fitted on these examples."""
+    # Rows made from a codebook are short phrases, whatever the study's rows are.
+    written = examples.corpus.take(examples.is_coded) if examples.is_coded.any() else examples.study
+    unit = examples.corpus.unit or unit_of(written)
+    length = narrative_length(written.frame["text"], unit)
+    return Model(list(examples.labels), card | {"unit": unit}, fitted.predictor, length, word_lists)
 
 
-def examples_of(corpus: Corpus, floor: int, seed: int = 0) -> Examples:
-    """The read rows in document order, then any rows made from the corpus's codebook."""
-    coded = coded_rows(corpus)
-    coded = coded.take(np.argsort(coded.documents, kind="stable"))
-    codes = codes_to_learn(corpus.codebook, bool(coded.label_names()))
-    if codes:
-        coded = with_codebook(coded, codes, floor, seed)
-    labels = coded.label_names()
-    if not labels:
-        raise NotelensError(
-            "No row has a label, so there is nothing to learn. See what was read with `notelens inspect`; "
-            "a model's `predicted` labels are never trained on."
-        )
-    if len(labels) > MOST_LABELS:
-        raise NotelensError(
-            f"There are {len(labels):,} labels; the limit is {MOST_LABELS:,}. Check the label column."
-        )
-    return Examples.of(coded, tuple(labels), floor)
+def _examples_for(corpus: Corpus, recipe: str, settings: dict[str, Any], seed: int) -> Examples:
+    reads = recipe_named(recipe).reads_definitions()
+    return examples_of(as_corpus(corpus), settings["min_documents"], seed, reads_definitions=reads)
 
 
 def _fit(examples: Examples, recipe: str, settings: dict[str, Any], seed: int) -> Model:
-    cues = [] if examples.is_coded.all() else [cue_lexicon(examples.corpus.codebook)]
-    bound = bind([*settings["features"], *cues], examples.features)
+    cued = with_phrases(examples.study.codebook)
+    bound = bind([*settings["features"], *([cue_lexicon(cued)] if cued else [])], examples.features)
     fitted = recipe_named(recipe).fit(examples, settings | {"features": bound.features}, seed)
     card = model_card(examples, fitted, recipe, settings | {"features": bound.public} | fitted.settings, seed)
-    return Model(
-        list(examples.labels), card, fitted.predictor, narrative_length(examples.batch), bound.word_lists
-    )
+    return model_of(examples, fitted, card, bound.word_lists)

@@ -10,7 +10,7 @@ import polars as pl
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.models.model import Model
-from notelens.recipes.train import coded_rows, cross_label, train
+from notelens.recipes.train import cross_label, train
 from notelens.stats.metrics import count
 from notelens.stats.miscoded import probably_miscoded
 from notelens.study import queues, reviewdb
@@ -18,6 +18,7 @@ from notelens.study.documents import in_sample, one_row_a_sentence
 from notelens.study.labels import keys_by_name
 from notelens.study.reviewrows import DOCUMENT, SENTENCE, apply_decisions
 from notelens.training.card import TOO_FEW
+from notelens.training.gathering import coded_rows
 
 FOLDS = 5
 

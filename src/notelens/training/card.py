@@ -53,7 +53,7 @@ def _label_cards(examples: Examples, fitted: Fitted) -> dict[str, dict[str, Any]
         examples.gold[rows[is_coded]],
         np.unique(examples.groups[rows[is_coded]], return_inverse=True)[1],
     )
-    counts = count(gold, fitted.held_out[is_coded])
+    counts = count(gold, fitted.held_out[is_coded] & examples.judged[rows[is_coded]])
     with_label = np.count_nonzero(sum_by_group(gold, groups, len(groups)), axis=0)
     columns = (
         {"examples": examples.gold[examples.is_coded].sum(axis=0)}

@@ -4,17 +4,17 @@ Each cue phrase is set into a few everyday sentences, which also appear without 
 phrase and not its surroundings.
 """
 
+from collections.abc import Sequence
 from importlib.resources import files
 
 import numpy as np
 import polars as pl
 
 from notelens.core.codebook import Code, Codebook
-from notelens.core.corpus import NAMES, Corpus
+from notelens.core.corpus import NAMES
 from notelens.features.catalogue import name_holding
 from notelens.features.lexicon_files import entry_parts
 from notelens.features.templates.lexicon import LEXICON
-from notelens.training.examples import FROM_CODEBOOK
 
 _EVERYDAY_SENTENCES = 600
 
@@ -23,9 +23,9 @@ def cue_phrases(code: Code) -> list[str]:
     return list(dict.fromkeys([*code.phrases, code.label.replace("_", " ")]))
 
 
-def codes_to_learn(codebook: Codebook, has_coded_rows: bool) -> Codebook:
-    """Beside coded rows, a definition alone is left out: a project's memos may quote its documents."""
-    return tuple(code for code in codebook if code.phrases or not has_coded_rows)
+def with_phrases(codebook: Codebook) -> Codebook:
+    """The codes that words alone can find. A definition says what a label means, not how people word it."""
+    return tuple(code for code in codebook if code.phrases)
 
 
 def cue_lexicon(codes: Codebook) -> str:
@@ -37,7 +37,8 @@ def cue_lexicon(codes: Codebook) -> str:
     return name_holding(LEXICON, lists)
 
 
-def with_codebook(coded: Corpus, codes: Codebook, floor: int, seed: int) -> Corpus:
+def rows_from(codes: Codebook, labels: Sequence[str], floor: int, seed: int) -> pl.DataFrame:
+    """Native rows that teach the phrases of `codes`. They say nothing of the other `labels`."""
     random = np.random.default_rng(seed)
     cues = [(phrase.rstrip("*"), code.label) for code in codes for phrase in cue_phrases(code)]
     cues += [(code.definition, code.label) for code in codes if code.definition]
@@ -48,16 +49,17 @@ def with_codebook(coded: Corpus, codes: Codebook, floor: int, seed: int) -> Corp
     everyday = [usable[at] for at in random.permutation(len(usable))[:_EVERYDAY_SENTENCES].tolist()] or [""]
 
     texts = list(everyday)
-    labels: list[list[str]] = [[] for _ in everyday]
+    given: list[list[str]] = [[] for _ in everyday]
     # Two more than the floor, so that a phrase clears it in every fold's training rows too.
     for phrase, names in labels_of.items():
         for copy in range(floor + 2):
             words = everyday[random.integers(len(everyday))].split()[:12] if copy else []
             at = random.integers(len(words) + 1)
             texts.append(" ".join([*words[:at], phrase, *words[at:]]))
-            labels.append(sorted(set(names)))
-    made = pl.DataFrame({"text": texts, "labels": pl.Series(labels, dtype=NAMES), FROM_CODEBOOK: True})
-    return Corpus(pl.concat([coded.frame, made], how="diagonal_relaxed"), codes)
+            given.append(sorted(set(names)))
+    others = sorted(set(labels) - {code.label for code in codes})
+    made = pl.DataFrame({"text": texts, "labels": pl.Series(given, dtype=NAMES)})
+    return made.with_columns(unknown=pl.lit(others, NAMES))
 
 
 def starter_sentences() -> pl.DataFrame:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,26 +12,50 @@ from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.features.extraction import Extraction
 from notelens.models.protocol import Predictor
+from notelens.stats.copies import distinct_groups
 from notelens.stats.evaluation import group_name
 from notelens.stats.folds import grouped_folds
 from notelens.text.batch import Batch
 
-FROM_CODEBOOK = "notelens: from the codebook"
+
+class Origin(IntEnum):
+    """Where a training row's labels came from. Only people's rows are ever scored."""
+
+    PERSON, CODEBOOK, TEACHER = range(3)
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Rows that people read, with each document's rows together and in reading order."""
+    """Rows to learn from, with each document's rows together and in reading order."""
 
     corpus: Corpus
     labels: tuple[str, ...]
     gold: np.ndarray  # bool [rows, labels]
+    weights: np.ndarray  # float32 [rows, labels]: what each pair counts for; 0 where nobody judged it
+    origins: np.ndarray  # each row's `Origin`
     features: Extraction
+    study: Corpus  # all of the input, coded or not, with its codebook: what a teacher may judge
 
     @classmethod
-    def of(cls, corpus: Corpus, labels: tuple[str, ...], floor: int) -> "Examples":
-        features = Extraction(Batch(corpus.texts, corpus.documents), corpus.groups, floor)
-        return cls(corpus, labels, corpus.label_matrix(labels), features)
+    def of(
+        cls,
+        corpus: Corpus,
+        labels: tuple[str, ...],
+        floor: int,
+        origins: np.ndarray | None = None,
+        study: Corpus | None = None,
+    ) -> "Examples":
+        """The read rows of `corpus`, which are people's unless `origins` says otherwise; a codebook's come last."""
+        origins = np.full(len(corpus), Origin.PERSON) if origins is None else origins
+        weights = corpus.judged_matrix(labels).astype(np.float32)
+        # Copies of a document count once. Rows made from a codebook repeat its phrases on purpose.
+        written = distinct_groups(corpus.take(origins != Origin.CODEBOOK))
+        groups = np.concatenate(
+            [written, written.max(initial=-1) + 1 + np.arange(len(corpus) - len(written))]
+        )
+        features = Extraction(Batch(corpus.texts, corpus.documents), groups, floor)
+        study = corpus if study is None else study
+        return cls(corpus, labels, corpus.label_matrix(labels), weights, origins, features, study)
 
     def __len__(self) -> int:
         return len(self.gold)
@@ -44,30 +70,41 @@ class Examples:
 
     @property
     def is_coded(self) -> np.ndarray:
-        """False for the rows that were made from a codebook."""
-        frame = self.corpus.frame
-        return (
-            frame[FROM_CODEBOOK].is_null().to_numpy()
-            if FROM_CODEBOOK in frame.columns
-            else np.ones(len(self), bool)
-        )
+        """True for people's rows."""
+        return self.origins == Origin.PERSON
+
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """Booleans [rows, labels]: the pairs that count, for or against."""
+        return self.weights > 0
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """False where every pair counts once, which the solvers do faster."""
+        return bool((self.weights != 1).any())
 
     @property
     def unit(self) -> str:
+        """What the groups are: documents or people."""
         return group_name(self.corpus)
 
     def take(self, rows: np.ndarray) -> "Examples":
-        return Examples(self.corpus.take(rows), self.labels, self.gold[rows], self.features.take(rows))
+        parts = self.gold[rows], self.weights[rows], self.origins[rows], self.features.take(rows)
+        return Examples(self.corpus.take(rows), self.labels, *parts, self.study)
 
-    def folds(self, count: int, seed: int) -> "Folds":
-        return Folds(grouped_folds(self.gold, self.groups, count, seed))
+    def folds(self, count: int, seed: int, among: np.ndarray | slice = slice(None)) -> "Folds":
+        """Folds that keep groups whole. Rows that are not `among` those numbered always train."""
+        numbers = np.full(len(self), -1)
+        numbers[among] = grouped_folds(self.gold[among], self.groups[among], count, seed)
+        return Folds(numbers)
 
     def check_floor(self) -> None:
         groups, floor = len(np.unique(self.groups)), self.features.floor
         if groups < floor:
             raise NotelensError(
                 f"A model keeps only features seen in at least {floor} {self.unit}, and there are only {groups} "
-                "to train on. Code more, or lower the privacy floor with --set min_documents=1."
+                "to train on, with copies counted once. Code more, or lower the privacy floor with "
+                "--set min_documents=1."
             )
 
 
@@ -76,7 +113,7 @@ class Folds:
     numbers: np.ndarray  # each row's fold, or -1 for a row that is never held out
 
     def __len__(self) -> int:
-        return int(self.numbers.max()) + 1
+        return int(self.numbers.max(initial=-1)) + 1
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The numbers of each fold's (training rows, held-out rows). With one group, nothing trains."""

@@ -11,7 +11,8 @@ from notelens.core.compute import in_threads
 from notelens.models.second_stage import Head, SecondStage
 from notelens.models.stage_inputs import Inputs, Places, inputs
 from notelens.solvers.logistic import fit_logistic
-from notelens.training.examples import Folds
+from notelens.stats.metrics import ratio
+from notelens.training.examples import Examples, Folds
 
 _FEWEST_DOCUMENTS = 20  # with several sentences, to learn what context is worth
 _MOST_RELATED = 24  # other labels that inform each label
@@ -19,6 +20,8 @@ _MOST_ROWS, _MOST_SHARED_CELLS = 100_000, 400_000  # past these, more data no lo
 _USUAL_SLOPE = (
     3.0  # of a logit on a margin: the shared model shrinks towards it, so a tiny corpus can't flip it
 )
+# How firmly a label's own correction is held to zero, for each kind of input. Its intercept is the freest.
+_CELL_PENALTY, _INTERCEPT_PENALTY, _ROW_PENALTY, _RELATED_PENALTY = 10.0, 1.0, 10.0, 5.0
 
 
 class Stacked(NamedTuple):
@@ -28,8 +31,7 @@ class Stacked(NamedTuple):
 
 def fit_second_stage(
     sources: Sequence[np.ndarray],
-    places: Places,
-    gold: np.ndarray,
+    examples: Examples,
     folds: Folds,
     rows: np.ndarray,
     shrinkage: float = 1.0,
@@ -38,6 +40,7 @@ def fit_second_stage(
 
     A larger `shrinkage` leaves each label closer to the shared model.
     """
+    gold, places = examples.gold, Places(examples.features.token_counts, examples.batch.document_starts)
     has_company = places.has_company[rows]
     opens_document = np.isin(rows, places.document_starts)
     uses_context = np.count_nonzero(has_company & opens_document) >= _FEWEST_DOCUMENTS
@@ -51,7 +54,7 @@ def fit_second_stage(
     jobs += [(view, part) for view in range(len(views)) for part in np.unique(parts[view_of_row == view])]
 
     def fit(job: tuple[int, int]) -> Head:
-        return _fit_head(views[job[0]], gold, rows[parts != job[1]], shrinkage)
+        return _fit_head(views[job[0]], gold, examples.weights, rows[parts != job[1]], shrinkage)
 
     heads, held_out = [], np.empty((len(rows), gold.shape[1]), np.float32)
     # BLAS rounds differently with each number of threads.
@@ -74,30 +77,44 @@ def _thinned(rows: np.ndarray, most: int) -> np.ndarray:
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
-def _fit_head(seen: Inputs, gold: np.ndarray, rows: np.ndarray, shrinkage: float) -> Head:
+def _fit_head(
+    seen: Inputs, gold: np.ndarray, weights: np.ndarray, rows: np.ndarray, shrinkage: float
+) -> Head:
     # A label with no example here has no frequency to go by, and takes the mean.
     has_examples = gold[rows].any(axis=0)
-    priors = np.log(gold[rows].sum(axis=0).clip(1), dtype=np.float32)
+    judged_share = ratio(weights[rows].sum(axis=0), len(rows)).clip(1e-9)
+    priors = np.log((gold[rows].sum(axis=0) / judged_share).clip(1), dtype=np.float32)
     priors = (priors - priors.sum() / max(has_examples.sum(), 1)) * has_examples
     sample = _thinned(rows, max(_MOST_SHARED_CELLS // gold.shape[1], 5_000))
-    head = _fit_shared(_take(seen, sample), gold[sample], priors, has_examples)
+    head = _fit_shared(_take(seen, sample), gold[sample], weights[sample], priors, has_examples)
 
     rows = _thinned(rows, _MOST_ROWS)
-    seen, gold = _take(seen, rows), gold[rows]
+    seen, gold, weights = _take(seen, rows), gold[rows], weights[rows]
     offsets, evidence, width = head.logits(seen), np.ascontiguousarray(seen.evidence.T), seen.rows.shape[1]
     centred = evidence - evidence.sum(axis=1, keepdims=True) / max(len(rows), 1)
     relatedness = np.abs(centred @ centred.T) / (np.linalg.norm(centred, axis=1)[:, None] + 1e-6)
     for label in np.flatnonzero(gold.any(axis=0)):
         related = np.argsort(-relatedness[:, label], kind="stable")[:_MOST_RELATED]
         columns = np.vstack([*(each[:, label] for each in seen.cells), seen.rows.T, evidence[related]])
-        penalty = np.repeat([10.0, 1.0, 10.0, 5.0], [len(seen.cells), 1, width - 1, len(related)])
-        correction = fit_logistic(columns, gold[:, label], shrinkage * penalty, offsets[:, label].copy())
+        penalty = np.repeat(
+            [_CELL_PENALTY, _INTERCEPT_PENALTY, _ROW_PENALTY, _RELATED_PENALTY],
+            [len(seen.cells), 1, width - 1, len(related)],
+        )
+        correction = fit_logistic(
+            columns,
+            gold[:, label],
+            shrinkage * penalty,
+            offsets[:, label].copy(),
+            weights=weights[:, label].copy(),
+        )
         head.cells[:, label] += correction[: len(seen.cells)]
         head.shared[np.r_[:width, width + related], label] += correction[len(seen.cells) :]
     return head
 
 
-def _fit_shared(seen: Inputs, gold: np.ndarray, priors: np.ndarray, used: np.ndarray) -> Head:
+def _fit_shared(
+    seen: Inputs, gold: np.ndarray, counts: np.ndarray, priors: np.ndarray, used: np.ndarray
+) -> Head:
     shape, cells, width = (len(gold), int(used.sum())), len(seen.cells), seen.rows.shape[1]
     columns = np.empty((cells + width + 1, *shape), np.float32)
     columns[:cells] = [each[:, used] for each in seen.cells]
@@ -105,7 +122,9 @@ def _fit_shared(seen: Inputs, gold: np.ndarray, priors: np.ndarray, used: np.nda
     columns = columns.reshape(len(columns), -1)
     penalty = np.full(len(columns), 1.0)
     penalty[cells] = 0.1  # the intercept
-    weights = fit_logistic(columns, gold[:, used].ravel(), penalty, _USUAL_SLOPE * columns[0])
+    weights = fit_logistic(
+        columns, gold[:, used].ravel(), penalty, _USUAL_SLOPE * columns[0], weights=counts[:, used].ravel()
+    )
     weights[0] += _USUAL_SLOPE
     each_label = np.repeat(weights[:-1, None], len(priors), axis=1).astype(np.float32)
     each_label[cells] += weights[-1] * priors

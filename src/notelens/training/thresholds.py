@@ -13,10 +13,19 @@ from notelens.training.settings import Setting, Settings
 _MACRO_WORTH = {"balanced": 0.25, "micro": 0.0, "macro": 100.0}
 SETTINGS = {"aim": Setting("balanced", choices=(*_MACRO_WORTH, "recall")), "recall": Setting(0.0, most=1)}
 _USUAL_RECALL = 0.8
-_MOST_CELLS = 6_000_000
+_MOST_CELLS = 6_000_000  # more would not move a threshold
+# Half an F1 is at most 0.5. Below the range's floor, a label is given to rows at random.
+_THRESHOLD_RANGE, _NEGLIGIBLE = (0.03, 0.5), 0.005
+_FIRST_THRESHOLD, _ROUNDS = 0.3, 12  # each round halves the distance to the fixed point
+
+
+def judged_only(logits: np.ndarray, judged: np.ndarray) -> np.ndarray:
+    """The logits, with each pair that nobody judged put below any threshold, where it counts for nothing."""
+    return np.where(judged, logits, np.float32(-np.inf))
 
 
 def choose_thresholds(logits: np.ndarray, gold: np.ndarray, settings: Settings) -> np.ndarray:
+    """Each label's threshold in logits, from held-out logits and people's labels, both [rows, labels]."""
     if settings["recall"] and settings["aim"] not in ("balanced", "recall"):
         raise NotelensError(f"Aim at either {settings['aim']} F1 or a recall, not both.")
     if settings["recall"] or settings["aim"] == "recall":
@@ -25,20 +34,20 @@ def choose_thresholds(logits: np.ndarray, gold: np.ndarray, settings: Settings) 
     return _for_f1(logits[::step], gold[::step], _MACRO_WORTH[settings["aim"]])
 
 
-def held_out_decisions(
+def held_out_predictions(
     logits: np.ndarray, gold: np.ndarray, folds: np.ndarray, settings: Settings
 ) -> np.ndarray:
-    """Each row decided by thresholds that were chosen without its fold."""
-    decisions, parts = np.zeros(gold.shape, bool), folds % 3
+    """Each row predicted by thresholds that were chosen without its fold."""
+    predicted, parts = np.zeros(gold.shape, bool), folds % 3
     for part in np.unique(parts):
         own = parts == part
-        decisions[own] = logits[own] > choose_thresholds(logits[~own], gold[~own], settings)
-    return decisions
+        predicted[own] = logits[own] > choose_thresholds(logits[~own], gold[~own], settings)
+    return predicted
 
 
-def never_found(labels: Sequence[str], gold: np.ndarray, decisions: np.ndarray) -> tuple[str, ...]:
+def never_found(labels: Sequence[str], gold: np.ndarray, predicted: np.ndarray) -> tuple[str, ...]:
     """A note on the labels that the model has in effect given up on, if any."""
-    lost = list(compress(labels, gold.any(axis=0) & ~(gold & decisions).any(axis=0)))
+    lost = list(compress(labels, gold.any(axis=0) & ~(gold & predicted).any(axis=0)))
     remedy = "Code more examples, add cue phrases in a codebook, or use --set aim=macro."
     return (f"Never found on held-out rows: {', '.join(lost)}. {remedy}",) if lost else ()
 
@@ -51,12 +60,12 @@ def _for_f1(logits: np.ndarray, gold: np.ndarray, macro_worth: float) -> np.ndar
     Only those smooth totals are estimated, which is why it holds up where a search overfits a rare label.
     """
     scores, examples = logistic(logits), gold.sum(axis=0)
-    rows, labels = np.nonzero(scores > 0.005)
+    rows, labels = np.nonzero(scores > _NEGLIGIBLE)
     scores = scores[rows, labels]
     # Half observed and half expected, to steady the labels with few examples.
     worth = (scores + gold[rows, labels]) / 2
-    thresholds = np.full(gold.shape[1], 0.3)
-    for _ in range(12):
+    thresholds = np.full(gold.shape[1], _FIRST_THRESHOLD)
+    for _ in range(_ROUNDS):
         given = scores > thresholds[labels]
         right = np.bincount(labels[given], worth[given], gold.shape[1])
         sizes = np.bincount(labels[given], minlength=gold.shape[1]) + examples + 1
@@ -64,7 +73,7 @@ def _for_f1(logits: np.ndarray, gold: np.ndarray, macro_worth: float) -> np.ndar
         wanted = (micro_weight * right.sum() / sizes.sum() + own_weight * right / sizes) / (
             micro_weight + own_weight
         )
-        thresholds = (thresholds + wanted.clip(0.03, 0.5)) / 2
+        thresholds = (thresholds + wanted.clip(*_THRESHOLD_RANGE)) / 2
     return np.log(thresholds / (1 - thresholds)).astype(np.float32)
 
 

@@ -15,7 +15,7 @@ from notelens.core.progress import Advance
 from notelens.encoders.backend import device, fast_precision, one_thread, torch
 from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.pretrained import Pretrained
-from notelens.recipes.neural.targets import Lessons
+from notelens.recipes.neural.targets import Targets
 
 _WARM_UP = 0.1
 _HEAD_RATE = 2e-3
@@ -33,17 +33,17 @@ def fresh(encoder: Pretrained, gold: np.ndarray) -> Checkpoint:
 
 
 def batches_of(
-    lessons: Lessons, rows: np.ndarray, size: int, random: np.random.Generator
+    targets: Targets, rows: np.ndarray, size: int, random: np.random.Generator
 ) -> list[np.ndarray]:
     """One pass over the rows, in batches of similar length that differ from pass to pass."""
-    lengths = np.array([lessons.rows[row].size for row in rows]) * random.lognormal(0, 0.05, len(rows))
+    lengths = np.array([targets.rows[row].size for row in rows]) * random.lognormal(0, 0.05, len(rows))
     batches = np.array_split(rows[np.argsort(lengths)], -(-len(rows) // size)) if len(rows) else []
     return [batches[number] for number in random.permutation(len(batches))]
 
 
 def fine_tune(
     start: Checkpoint,
-    lessons: Lessons,
+    targets: Targets,
     batches: Sequence[np.ndarray],
     rate: float,
     advance: Advance,
@@ -71,14 +71,14 @@ def fine_tune(
         for weight in exact:
             weight.grad = torch.zeros_like(weight)
         for batch in batches:
-            _set_gradients(network, working, exact, lessons, _shards(lessons, batch, is_alone))
+            _set_gradients(network, working, exact, targets, _shards(targets, batch, is_alone))
             if not torch.nn.utils.clip_grad_norm_(exact[:-1], 1.0, foreach=True).isfinite():
                 raise NotelensError("Fine-tuning diverged. Lower the rate, as with --set learning_rate=2e-5.")
             optimiser.step()
             schedule.step()
             for copy, weight in zip(working, exact, strict=True):
                 copy.data.copy_(weight)
-            advance(lessons.size(batch))
+            advance(targets.size(batch))
     *body, head = (weight.cpu().numpy() for weight in exact)
     return Checkpoint(start.config, start.body | dict(zip(names, body, strict=True)), head)
 
@@ -103,13 +103,13 @@ def _pace(step: int, steps: int) -> float:
 
 
 def _set_gradients(
-    network: Network, working: list[Any], exact: list[Any], lessons: Lessons, shards: list[np.ndarray]
+    network: Network, working: list[Any], exact: list[Any], targets: Targets, shards: list[np.ndarray]
 ) -> None:
     rows = sum(map(len, shards))
 
     def gradients(shard: np.ndarray) -> tuple[Any, ...]:
         with one_thread(), torch.enable_grad():
-            return torch.autograd.grad(_loss(network, lessons, shard) / rows, working, materialize_grads=True)
+            return torch.autograd.grad(_loss(network, targets, shard) / rows, working, materialize_grads=True)
 
     for number, found in enumerate(
         in_threads(gradients, shards) if device() == "cpu" else map(gradients, shards)
@@ -118,8 +118,8 @@ def _set_gradients(
             (weight.grad.add_ if number else weight.grad.copy_)(gradient)
 
 
-def _shards(lessons: Lessons, batch: np.ndarray, is_alone: bool) -> list[np.ndarray]:
-    pieces = lessons.size(batch)
+def _shards(targets: Targets, batch: np.ndarray, is_alone: bool) -> list[np.ndarray]:
+    pieces = targets.size(batch)
     for_threads = (
         min(2 ** int(np.log2(max(pieces / _SHARD_PIECES, 1))), _MOST_SHARDS)
         if is_alone and device() == "cpu"
@@ -128,14 +128,14 @@ def _shards(lessons: Lessons, batch: np.ndarray, is_alone: bool) -> list[np.ndar
     return np.array_split(batch, min(max(for_threads, pieces // _MOST_SHARD_PIECES), len(batch)))
 
 
-def _loss(network: Network, lessons: Lessons, rows: np.ndarray) -> Any:
+def _loss(network: Network, targets: Targets, rows: np.ndarray) -> Any:
     """The labels' loss and, where people marked spans, a loss that draws the attention to them."""
     logistic_loss = torch.nn.functional.binary_cross_entropy_with_logits
-    reading = network.read([lessons.rows[row].windows for row in rows])
+    reading = network.read([targets.rows[row].windows for row in rows])
     logits = reading.shares.sum(dim=1)
-    loss = logistic_loss(logits, torch.from_numpy(lessons.gold[rows]).to(logits), reduction="sum")
+    loss = logistic_loss(logits, torch.from_numpy(targets.gold[rows]).to(logits), reduction="sum")
     for row, attention in zip(rows, reading.attention.unbind(), strict=True):
-        if (inside := lessons.inside[row]) is not None:
+        if (inside := targets.inside[row]) is not None:
             marked = torch.from_numpy(inside).to(logits)
             loss = loss + logistic_loss(attention[: len(marked)], marked, reduction="sum") / len(marked)
     return loss

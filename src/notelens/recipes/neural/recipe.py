@@ -16,13 +16,12 @@ from notelens.core.errors import NotelensError
 from notelens.encoders.backend import device, fast_precision
 from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.pretrained import Pretrained, open_encoder
-from notelens.models.blend import Blend, as_margins
 from notelens.models.finetuned import Encoder, logits_of, read_rows
-from notelens.models.stage_inputs import Places
+from notelens.models.stack import Stack
+from notelens.models.stage_inputs import as_margins
 from notelens.recipes import standard
 from notelens.recipes.neural.finetune import averaged, batches_of, fine_tune, fresh
-from notelens.recipes.neural.targets import Lessons, lessons_of
-from notelens.stats.folds import grouped_folds
+from notelens.recipes.neural.targets import Targets, targets_of
 from notelens.training import thresholds
 from notelens.training.examples import Examples, Fitted, Folds
 from notelens.training.second_stage import fit_second_stage
@@ -66,27 +65,28 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
         raise NotelensError(f"The neural recipe needs at least 2 coded {examples.unit}, to hold some out.")
     pretrained = open_encoder(settings["encoder"])
     stack, _, staged_rows, staged_logits = standard.fit_stages(examples, settings, seed)
-    lessons = lessons_of(examples, pretrained.tokenizer)
-    pieces = sum(row.size for row in lessons.rows)
+    targets = targets_of(examples, pretrained.tokenizer)
+    pieces = sum(row.size for row in targets.rows)
     plan = plan_for(len(examples), pieces, pretrained.width, pretrained.layers, settings)
-    folds = _folds_among(examples, staged_rows, plan.folds, seed)
-    checkpoint, rows, encoder_logits = _fine_tune_runs(pretrained, lessons, folds, plan, seed)
+    folds = examples.folds(plan.folds, seed, among=staged_rows)
+    checkpoint, rows, encoder_logits = _fine_tune_runs(pretrained, targets, folds, plan, seed)
 
     stack_logits = np.zeros_like(encoder_logits)
     stack_logits[staged_rows] = staged_logits
-    places = Places(examples.features.token_counts, examples.batch.document_starts)
     sources, folds = (
         [as_margins(stack_logits), as_margins(encoder_logits)],
-        _folds_among(examples, rows, 3, seed),
+        examples.folds(3, seed, among=rows),
     )
-    stage, logits = fit_second_stage(sources, places, examples.gold, folds, rows, _SHRINKAGE)
-    chosen = thresholds.choose_thresholds(logits, examples.gold[rows], settings)
+    stage, logits = fit_second_stage(sources, examples, folds, rows, _SHRINKAGE)
+    chosen = thresholds.choose_thresholds(
+        thresholds.judged_only(logits, examples.judged[rows]), examples.gold[rows], settings
+    )
 
     fitted = standard.fitted(examples, standard.Staged(stack, folds, rows, logits), settings)
     partial = f"The held-out scores come from the {len(rows):,} rows that the encoder did not train on."
     return replace(
         fitted,
-        predictor=Blend(stack, Encoder.of(checkpoint, pretrained.tokenizer), stage, chosen),
+        predictor=Stack([stack, Encoder.of(checkpoint, pretrained.tokenizer)], stage, chosen),
         chosen=fitted.chosen | plan._asdict() | {"device": device(), "precision": str(fast_precision())[6:]},
         notes=fitted.notes + ((partial,) if len(rows) < len(staged_rows) else ()),
         privacy=(
@@ -97,34 +97,28 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     )
 
 
-def _folds_among(examples: Examples, rows: np.ndarray, count: int, seed: int) -> Folds:
-    numbers = np.full(len(examples), -1)
-    numbers[rows] = grouped_folds(examples.gold[rows], examples.groups[rows], count, seed)
-    return Folds(numbers)
-
-
 def _fine_tune_runs(
-    pretrained: Pretrained, lessons: Lessons, folds: Folds, plan: Plan, seed: int
+    pretrained: Pretrained, targets: Targets, folds: Folds, plan: Plan, seed: int
 ) -> tuple[Checkpoint, np.ndarray, np.ndarray]:
     """The runs' average, the rows that were held out, and logits for all rows: zero for the others."""
     random, splits = np.random.default_rng(seed), list(folds)[: plan.runs]
     schedules = [
-        [batch for _ in range(plan.epochs) for batch in batches_of(lessons, train, plan.batch_size, random)]
+        [batch for _ in range(plan.epochs) for batch in batches_of(targets, train, plan.batch_size, random)]
         for train, _ in splits
     ]
-    logits = np.zeros(lessons.gold.shape, np.float32)
+    logits = np.zeros(targets.gold.shape, np.float32)
 
     def run(number: int) -> Checkpoint:
         train, held_out = splits[number]
-        start = fresh(pretrained, lessons.gold[train])
+        start = fresh(pretrained, targets.gold[train])
         tuned = fine_tune(
-            start, lessons, schedules[number], plan.learning_rate, advance, is_alone=len(splits) == 1
+            start, targets, schedules[number], plan.learning_rate, advance, is_alone=len(splits) == 1
         )
-        read = read_rows(Network(tuned, fast_precision()), [lessons.rows[row] for row in held_out])
-        logits[held_out] = logits_of(read, lessons.gold.shape[1])
+        read = read_rows(Network(tuned, fast_precision()), [targets.rows[row] for row in held_out])
+        logits[held_out] = logits_of(read, targets.gold.shape[1])
         return tuned
 
-    total = sum(lessons.size(batch) for schedule in schedules for batch in schedule)
+    total = sum(targets.size(batch) for schedule in schedules for batch in schedule)
     with progress.task("Fine-tuning the encoder", total) as advance:
         checkpoint = averaged(list((in_threads if device() == "cpu" else map)(run, range(len(splits)))))
     return checkpoint, np.sort(np.concatenate([held_out for _, held_out in splits])), logits

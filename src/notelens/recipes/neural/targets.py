@@ -10,7 +10,7 @@ from notelens.training.examples import Examples
 from notelens.training.regions.spans import marked_tokens
 
 
-class Lessons(NamedTuple):
+class Targets(NamedTuple):
     rows: Sequence[Pieces]
     gold: np.ndarray
     # Booleans [word pieces, labels] for a row where it is known which words have each label; else None.
@@ -20,9 +20,9 @@ class Lessons(NamedTuple):
         return sum(self.rows[row].size for row in rows)
 
 
-def lessons_of(examples: Examples, tokenizer: Tokenizer) -> Lessons:
+def targets_of(examples: Examples, tokenizer: Tokenizer) -> Targets:
     rows = tokenizer.split(examples.batch.texts)
-    return Lessons(rows, examples.gold, _inside_spans(examples, rows))
+    return Targets(rows, examples.gold, _inside_spans(examples, rows))
 
 
 def _inside_spans(examples: Examples, rows: Sequence[Pieces]) -> list[np.ndarray | None]:
