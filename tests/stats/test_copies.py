@@ -64,3 +64,13 @@ def test_rows_without_words_stay_apart():
     assert distinct_groups(Corpus.from_texts(["", "...", "", "yes"])).tolist() == [0, 1, 2, 3]
     assert distinct_groups(Corpus.from_texts(["", ""])).tolist() == [0, 1]
     assert not len(distinct_groups(Corpus.from_texts([])))
+
+
+def test_documents_made_from_a_few_stock_sentences_join_only_their_exact_copies():
+    random = np.random.default_rng(0)
+    texts = [
+        f"I {random.choice(['love', 'miss', 'thank', 'blame'])} you for all of it. We went to the "
+        f"{random.choice(['shop', 'park'])} on Monday. It was {random.choice(['wet', 'dry'])} all day long."
+        for _ in range(200)
+    ]
+    assert len(set(distinct_groups(Corpus.from_texts(texts)))) == 16

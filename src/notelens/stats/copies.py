@@ -1,7 +1,7 @@
 """Copies and near-copies of a document, which count once for the privacy floor and for folds.
 
-Documents are compared by their pairs of neighbouring words, whatever the case and the punctuation. Each one
-is tied to at most one original that is at least as long, so two originals never meet through a third text.
+Documents are compared by their pairs of neighbouring words, whatever the case and the punctuation. A
+near-copy must be near the original itself, not just another copy, so that small differences never add up.
 """
 
 from typing import NamedTuple
@@ -38,6 +38,16 @@ class _Words(NamedTuple):
 
     keys: np.ndarray
     starts: np.ndarray
+
+
+class _Likeness(NamedTuple):
+    """Counts of one document's words, beside another document. Rare is what is not boilerplate."""
+
+    shared: int
+    rare: int  # shared, and rare
+    own: int  # not shared, and rare
+    run: int  # the most in a row that are not shared
+    is_novel: bool  # most of what is not shared is rare
 
 
 def distinct_groups(corpus: Corpus) -> np.ndarray:
@@ -91,9 +101,9 @@ def _originals(words: _Words, is_alone: np.ndarray) -> np.ndarray:
     distinct = np.sort(worded[first])
     longest_first = distinct[np.argsort(-lengths[distinct], kind="stable")]
     slots = min(_MOST_SLOTS, 1 << max(16, int(lengths[distinct].sum()).bit_length() + 1))
-    holders, candidates = _count_and_vote(words, longest_first, slots)
-    is_rare = holders <= np.clip(len(distinct) // 10, *BOILERPLATE_BOUNDS)
-    _tie(words, candidates, is_rare, is_alone, originals)
+    holders, candidates = _count_and_vote(words, longest_first, np.bincount(originals), slots)
+    is_rare = holders <= np.clip(len(worded) // 10, *BOILERPLATE_BOUNDS)
+    _tie(words, longest_first, candidates, is_rare, is_alone, originals)
     return originals
 
 
@@ -134,8 +144,10 @@ def _pairs(words: _Words, document: int, room: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _count_and_vote(words: _Words, order: np.ndarray, slots: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return (documents that hold each pair, each document's candidates or -1).
+def _count_and_vote(
+    words: _Words, order: np.ndarray, copies: np.ndarray, slots: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return (documents that hold each pair, exact `copies` included; each document's candidates or -1).
 
     Each pair votes for the last document before this one to hold it. The tables are indexed by a pair's low
     bits; a clash costs a vote at worst, since candidates are then compared in full.
@@ -148,7 +160,9 @@ def _count_and_vote(words: _Words, order: np.ndarray, slots: int) -> tuple[np.nd
         count = 0
         for pair in _pairs(words, document, room):
             voter, last_holder[pair & mask] = last_holder[pair & mask], document
-            holders[pair & mask] += (voter != document) & (holders[pair & mask] < _MOST_COUNTED)
+            holders[pair & mask] = min(
+                holders[pair & mask] + (voter != document) * copies[document], _MOST_COUNTED
+            )
             voters[count] = voter
             count += (voter >= 0) & (voter != document)
         for at in range(count):
@@ -168,44 +182,50 @@ def _count_and_vote(words: _Words, order: np.ndarray, slots: int) -> tuple[np.nd
 
 @kernel
 def _tie(
-    words: _Words, candidates: np.ndarray, is_rare: np.ndarray, is_alone: np.ndarray, originals: np.ndarray
+    words: _Words,
+    order: np.ndarray,
+    candidates: np.ndarray,
+    is_rare: np.ndarray,
+    is_alone: np.ndarray,
+    originals: np.ndarray,
 ) -> None:
-    """Make each document's original the first of its candidates that it nearly copies.
+    """Make each document's original that of the first of its candidates, if it nearly copies that.
 
     Most of their words must be shared. Leaving boilerplate aside, they must share more than either has of its
-    own. A text that was copied so often as to look like boilerplate counts too, if it differs only by edits.
+    own. A text that was copied so often as to look like boilerplate counts too, if it differs only by
+    short edits that few others have.
     """
     lengths = words.starts[1:] - words.starts[:-1]
     room = np.empty((2, lengths.max() + 1), np.uint64)
     seen = np.zeros(len(is_rare), np.bool_)
-    for copy in range(len(candidates)):
-        for original in candidates[copy]:
-            if original < 0 or lengths[copy] < ORIGINAL_SHARED * lengths[original]:
+    for copy in order:
+        for candidate in candidates[copy]:
+            original = originals[candidate]
+            if candidate < 0 or lengths[copy] < ORIGINAL_SHARED * lengths[original]:
                 continue
             pairs, original_pairs = _pairs(words, copy, room[0]), _pairs(words, original, room[1])
-            shared, rare, own, run = _compare(pairs, original_pairs, is_rare, seen)
-            if shared < COPY_SHARED * lengths[copy]:
+            ours = _compare(pairs, original_pairs, is_rare, seen)
+            if ours.shared < COPY_SHARED * lengths[copy]:
                 continue
-            shared_back, _, own_back, run_back = _compare(original_pairs, pairs, is_rare, seen)
-            is_telling = rare > max(own, own_back) and (shared < LONG_ENOUGH or rare >= LONG_ENOUGH // 2)
-            is_edited = is_alone[copy] and shared >= LONG_ENOUGH and max(run, run_back) <= LONGEST_EDIT
-            if shared_back >= ORIGINAL_SHARED * lengths[original] and (is_telling or is_edited):
+            theirs = _compare(original_pairs, pairs, is_rare, seen)
+            is_long = ours.shared >= LONG_ENOUGH
+            is_telling = ours.rare > max(ours.own, theirs.own) and (
+                not is_long or ours.rare >= LONG_ENOUGH // 2
+            )
+            is_edited = is_alone[copy] and is_long and max(ours.run, theirs.run) <= LONGEST_EDIT
+            is_edited &= ours.is_novel or theirs.is_novel
+            if theirs.shared >= ORIGINAL_SHARED * lengths[original] and (is_telling or is_edited):
                 originals[copy] = original
                 break
 
 
 @kernel
-def _compare(
-    pairs: np.ndarray, others: np.ndarray, is_rare: np.ndarray, seen: np.ndarray
-) -> tuple[int, int, int, int]:
-    """Count a document's words: (shared, shared and rare, its own and rare, the longest run of its own).
-
-    One shared pair is chance, so it does not end a run. `seen` is all False before and after.
-    """
+def _compare(pairs: np.ndarray, others: np.ndarray, is_rare: np.ndarray, seen: np.ndarray) -> _Likeness:
+    """How a document's pairs lie in another's. `seen` is all False before and after."""
     mask = np.uint64(len(seen) - 1)
     for pair in others:
         seen[pair & mask] = True
-    shared = rare = own = longest = 0
+    shared = rare = own = longest = novelty = 0
     run = int(not seen[pairs[0] & mask])  # as if a word stood before the first, and one after the last
     for word in range(len(pairs) - 1):
         left, right = seen[pairs[word] & mask], seen[pairs[word + 1] & mask]
@@ -213,10 +233,11 @@ def _compare(
         shared += left | right
         rare += (left & rare_left) | (right & rare_right)
         own += (not (left | right)) & (rare_left | rare_right)
-        run = 0 if left & right else run + 1
+        novelty += (not left) * (2 * rare_left - 1) + (not right) * (2 * rare_right - 1)
+        run = 0 if left & right else run + 1  # one shared pair is chance, so it does not end a run
         longest = max(longest, run - 2)  # the words on both sides of an edit lose a pair too
     if not seen[pairs[-1] & mask]:
         longest = max(longest, run - 1)
     for pair in others:
         seen[pair & mask] = False
-    return shared, rare, own, longest
+    return _Likeness(shared, rare, own, longest, novelty > 0)
