@@ -37,6 +37,7 @@ def _nothing_in_the_home_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("NOTELENS_MODELS", "NOTELENS_STUDIES"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home") / name))
+        patch.setenv("NOTELENS_TRACEBACK", "1")  # so that a crash can't pass for a refusal
         yield
 
 

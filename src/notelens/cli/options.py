@@ -9,7 +9,13 @@ from notelens.core.errors import NotelensError
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelPath = Annotated[Path | None, typer.Option("--model", "-m", help="A model file, or the word 'starter'.")]
-Recipe = Annotated[str, typer.Option(help="standard, neural, latent, nrc, nrc-latent or oslo.")]
+Recipe = Annotated[
+    str | None,
+    typer.Option(
+        help="standard, semantic, neural, latent, nrc, nrc-latent or oslo. "
+        "Default: semantic after `notelens download`, else standard."
+    ),
+]
 Seed = Annotated[
     int, typer.Option(min=0, max=2**31 - 1, help="The same input and seed give the same result.")
 ]

@@ -74,7 +74,7 @@ class _Disk:
                 self.path.touch(mode=0o600)
                 (self.path.parent / ".gitignore").write_text("*\n", "utf-8")
                 log.info(
-                    f"Keeping the texts' vectors in {self.path.parent}. It is as private as the text; you may delete it."
+                    f"Keeping vectors in {self.path.parent}. It is as private as the text; you may delete it."
                 )
             if self.path.stat().st_size < MOST_ON_DISK:
                 with closing(self._connect()) as database, database:

@@ -45,7 +45,7 @@ class Recipe:
 
 
 def default_recipe() -> str:
-    """The name of the recipe to use where the user names none."""
+    """The name of the recipe to use where the user names none: `semantic` once it can run."""
     return DEFAULT
 
 

@@ -17,11 +17,11 @@ from notelens.training.regions.fitting import fit_regions
 from notelens.training.second_stage import fit_second_stage
 from notelens.training.settings import Settings, common_settings
 
-FEATURES = ("base", "character", "prefixes", "edges", "sentence", "near-synonyms")
+FEATURES = ("base", "four-grams", "prefixes", "edges", "shape", "near-synonyms")
 SETTINGS = common_settings(FEATURES, folds=10) | thresholds.SETTINGS
 LENGTHS = {
-    "bias": 0.6, "bigrams": 0.6, "prefixes": 0.8, "edges": 0.3, "sentence": 0.3, "near-synonyms": 0.35,
-    "document": 0.3, "roget": 0.4, "affect": 0.3, "skip-grams": 0.5, "lexicon": 1.0,
+    "bias": 0.6, "bigrams": 0.6, "prefixes": 0.8, "edges": 0.3, "shape": 0.3, "near-synonyms": 0.35,
+    "document": 0.3, "roget": 0.4, "affect": 0.3, "skip-grams": 0.5, "lexicon": 1.0, "sentence": 0.3,
 }  # fmt: skip
 _COST, _TOLERANCE = 0.05, 0.01
 # With fewer coded labels than this, the rows made from a codebook help to calibrate too.
@@ -85,23 +85,24 @@ def _first_stage(
     targets = np.column_stack([examples.gold, examples.gold.any(axis=1)])
     # "Any label" is known where one was given, or where all were looked for.
     weights = np.column_stack([examples.weights, targets[:, -1] | examples.judged.all(axis=1)])
+    judged = examples.judged if examples.is_weighted else None
     # A positive costs this power of the class ratio. With more data, less balancing is needed.
     power = np.interp(np.log(len(examples)), np.log([10_000, 50_000]), [0.55, 0.3])
 
     def train(split: tuple[np.ndarray, np.ndarray | None]) -> LinearModel | np.ndarray:
         rows, held_out = split
-        design = examples.features.design(templates, "tfidf", rows, LENGTHS, examples.gold)
+        fitted = examples.features.fit_space(templates, "tfidf", rows, LENGTHS, examples.gold, judged)
         positives = targets[rows].sum(axis=0)
         balancing = (
             (weights[rows].sum(axis=0, dtype=float) - positives).clip(1) / positives.clip(1)
         ) ** power
         costs = _COST * np.array([np.ones(len(positives)), balancing])
-        matrix = fit_svm(design.rows(rows), targets[rows], costs, squared=True, tolerance=_TOLERANCE, seed=seed,
+        matrix = fit_svm(fitted.rows(rows), targets[rows], costs, squared=True, tolerance=_TOLERANCE, seed=seed,
                          weights=weights[rows] if examples.is_weighted else None)  # fmt: skip
         return (
-            LinearModel.above_floor(design.space, matrix)
+            LinearModel.above_floor(fitted.space, matrix)
             if held_out is None
-            else design.rows(held_out).times(matrix)
+            else fitted.rows(held_out).times(matrix)
         )
 
     splits = [(np.arange(len(examples)), None), *folds]

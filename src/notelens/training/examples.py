@@ -33,6 +33,7 @@ class Examples:
     gold: np.ndarray  # bool [rows, labels]
     weights: np.ndarray  # float32 [rows, labels]: what each pair counts for; 0 where nobody judged it
     origins: np.ndarray  # each row's `Origin`
+    groups: np.ndarray  # each row's person or document, with copies joined: what a fold keeps whole
     features: Extraction
     study: Corpus  # all of the input, coded or not, with its codebook: what a teacher may judge
 
@@ -49,13 +50,13 @@ class Examples:
         origins = np.full(len(corpus), Origin.PERSON) if origins is None else origins
         weights = corpus.judged_matrix(labels).astype(np.float32)
         # Copies of a document count once. Rows made from a codebook repeat its phrases on purpose.
-        written = distinct_groups(corpus.take(origins != Origin.CODEBOOK))
-        groups = np.concatenate(
-            [written, written.max(initial=-1) + 1 + np.arange(len(corpus) - len(written))]
-        )
-        features = Extraction(Batch(corpus.texts, corpus.documents), groups, floor)
+        people = corpus.take(origins != Origin.CODEBOOK)
+        written = distinct_groups(people)
+        made = written.max(initial=-1) + 1 + np.arange(len(corpus) - len(written))
+        groups, writers = (np.append(each, made) for each in (written, _joined(written, people.writers)))
+        features = Extraction(Batch(corpus.texts, corpus.documents), writers, floor)
         study = corpus if study is None else study
-        return cls(corpus, labels, corpus.label_matrix(labels), weights, origins, features, study)
+        return cls(corpus, labels, corpus.label_matrix(labels), weights, origins, groups, features, study)
 
     def __len__(self) -> int:
         return len(self.gold)
@@ -65,7 +66,8 @@ class Examples:
         return self.features.batch
 
     @property
-    def groups(self) -> np.ndarray:
+    def writers(self) -> np.ndarray:
+        """What the privacy floor counts: the groups, where those that may be one person's are one."""
         return self.features.groups
 
     @property
@@ -89,7 +91,13 @@ class Examples:
         return group_name(self.corpus)
 
     def take(self, rows: np.ndarray) -> "Examples":
-        parts = self.gold[rows], self.weights[rows], self.origins[rows], self.features.take(rows)
+        parts = (
+            self.gold[rows],
+            self.weights[rows],
+            self.origins[rows],
+            self.groups[rows],
+            self.features.take(rows),
+        )
         return Examples(self.corpus.take(rows), self.labels, *parts, self.study)
 
     def folds(self, count: int, seed: int, among: np.ndarray | slice = slice(None)) -> "Folds":
@@ -99,13 +107,26 @@ class Examples:
         return Folds(numbers)
 
     def check_floor(self) -> None:
-        groups, floor = len(np.unique(self.groups)), self.features.floor
+        groups, floor = len(np.unique(self.writers)), self.features.floor
         if groups < floor:
             raise NotelensError(
                 f"A model keeps only features seen in at least {floor} {self.unit}, and there are only {groups} "
                 "to train on, with copies counted once. Code more, or lower the privacy floor with "
                 "--set min_documents=1."
             )
+
+
+def _joined(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The finest grouping in which the rows that share a number in either stay together."""
+    firsts = np.unique(other, return_index=True, return_inverse=True)
+    linked = one[firsts[1]][firsts[2]]
+    if np.array_equal(linked, one):
+        return one
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(one), bool), (one, linked)), shape=(one.max() + 1,) * 2)
+    return connected_components(graph, directed=False)[1][one].astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,7 +70,7 @@ def _check_labels(labels: tuple[str, ...], study: Corpus) -> None:
 
 
 def _without_rare_labels(examples: Examples, described: set[str]) -> Examples:
-    floor, groups = examples.features.floor, examples.groups
+    floor, groups = examples.features.floor, examples.writers
     holders = np.count_nonzero(sum_by_group(examples.gold, groups, groups.max(initial=-1) + 1), axis=0)
     kept = (holders >= floor) | np.isin(examples.labels, list(described))
     if kept.all():
