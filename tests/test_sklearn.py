@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_checks
 
+import notelens
 from notelens.sklearn import SentenceClassifier
 
 LABELS = ["love", "thanks", "worry"]
@@ -64,3 +65,37 @@ def test_it_survives_pickling_as_joblib_needs(planted, recipe):
     np.testing.assert_array_equal(copy.predict_proba(corpus.texts), fitted.predict_proba(corpus.texts))
     with pytest.raises(NotFittedError):
         clone(fitted).predict(corpus.texts)
+
+
+@pytest.mark.parametrize("columns", [[0, 1], [0, 1, 2], 0], ids=["two labels", "three labels", "binary"])
+def test_the_roc_auc_scorer_ranks_as_the_probabilities_do(planted, columns):
+    corpus, new = planted(30), planted(20, seed=1)
+    fitted = SentenceClassifier().fit(corpus.texts, corpus.label_matrix(LABELS)[:, columns])
+    # Some labels are turned over, so that the area is not simply 1.
+    gold = new.label_matrix(LABELS)[:, columns]
+    gold[::7] ^= True
+    scores = fitted.predict_proba(new.texts)
+    expected = roc_auc_score(gold, scores if gold.ndim == 2 else scores[:, 1])
+    assert 0.6 < expected < 1
+    assert get_scorer("roc_auc")(fitted, new.texts, gold) == pytest.approx(expected)
+    np.testing.assert_array_equal(fitted.decision_function(new.texts) > 0, fitted.predict(new.texts))
+
+
+@pytest.mark.parametrize("library", ["polars", "pandas"])
+def test_a_frame_gives_its_text_and_documents_but_not_its_labels(planted, library):
+    frame_of = pytest.importorskip(library).DataFrame
+    corpus, new = planted(30), planted(10, seed=1)
+    gold = corpus.label_matrix(LABELS)
+
+    def frame(rows):
+        return frame_of(
+            {"labels": ["decoy"] * len(rows), "text": rows.texts, "doc": rows.frame["doc"].to_list()}
+        )
+
+    fitted = SentenceClassifier().fit(frame(corpus), frame_of(dict(zip(LABELS, gold.T, strict=True))))
+    np.testing.assert_allclose(
+        fitted.predict_proba(frame(new)), notelens.train(corpus).scores(new), atol=1e-4
+    )
+    np.testing.assert_array_equal(fitted.predict(frame_of({"post": new.texts})), fitted.predict(new.texts))
+    with pytest.raises(ValueError, match="named 'text'"):
+        fitted.predict(frame_of({"post": ["a"], "site": ["b"]}))

@@ -14,8 +14,8 @@ from notelens.features.wording import plainly
 from notelens.text.batch import Batch
 from notelens.text.contacts import without_contacts
 
-TEMPLATES = ["base", "character", "four-grams", "prefixes", "edges", "shape", "document", "thesaurus", "stems", "stem-bigrams",
-             "affect", "skip-grams"]  # fmt: skip
+TEMPLATES = ["base", "character", "four-grams", "prefixes", "edges", "shape", "document", "thesaurus", "stems",
+             "stem-bigrams", "affect", "skip-grams"]  # fmt: skip
 
 
 def names_of(texts, features):
