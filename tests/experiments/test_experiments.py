@@ -1,12 +1,15 @@
+import base64
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
 
 import notelens
 from notelens.experiments import running
-from notelens.experiments.study import Study, System
+from notelens.experiments.results import Results
+from notelens.experiments.trial import System, Trial
 
 TABLES = [
     "nrc-ablation", "nrc-per-label", "nrc-confusions", "nrc-latent", "oslo-distribution", "oslo-templates",
@@ -75,12 +78,48 @@ def test_every_table_from_two_i2b2_folders(cli, i2b2, halves, tmp_path):
 
 
 def test_without_a_test_set_recipes_share_the_folds_of_crossval(halves):
-    study = Study(halves[0], folds=3, seed=4, shared={"folds": 2})
+    trial = Trial(halves[0], folds=3, seed=4, shared={"folds": 2})
     for recipe in ("nrc", "standard"):
         labelled = notelens.cross_label(halves[0], recipe, {"folds": 2}, folds=3, seed=4)
-        assert (
-            study.on_same_folds(System(recipe))[0] == labelled.label_matrix(study.labels, "predicted")
-        ).all()
+        assert (trial.held_out(System(recipe)) == labelled.label_matrix(trial.labels, "predicted")).all()
+
+
+def test_a_system_has_one_held_out_score_in_every_table(halves, tmp_path):
+    trial = Trial(halves[0], systems=[System("nrc")], shared={"folds": 3}, folds=2)
+    list(running.run(["ablation", "per-label", "compare"], trial, Results(tmp_path)))
+    scores = {
+        table(tmp_path, name)[-1]["held-out F1"] for name in ("nrc-ablation", "nrc-per-label", "compare")
+    }
+    assert len(scores) == 1 and float(*scores) > 0
+
+
+def test_oslos_variants_reuse_a_search_and_score_as_if_they_had_not(halves):
+    shared, variant = {"folds": 2, "features": "stems,affect"}, System("oslo", {"objective": "overall"})
+    reusing, fresh = (Trial(halves[0], shared=shared, folds=2) for _ in range(2))
+    first = reusing.held_out(System("oslo"))
+    assert (reusing.held_out(variant) == fresh.held_out(variant)).all()
+    assert (reusing.held_out(variant) != first).any()
+
+
+def test_pairs_that_nobody_judged_count_for_nothing():
+    train = notelens.Corpus.from_texts(
+        [f"good day {n}" if n % 2 else f"the bus {n}" for n in range(12)], labels=[[], ["joy"]] * 6
+    )
+    test = notelens.Corpus.from_texts(
+        ["a good day", "one good day"], labels=[["joy"], []], unknown=[[], ["joy"]]
+    )
+    assert [each.tolist() for each in Trial(train, test).counts(System("nrc"))] == [[1], [1], [1]]
+
+
+def test_a_name_that_ends_with_html_is_one_page_that_explains_and_holds_its_tables(cli, examples, tmp_path):
+    assert cli("experiment", "distribution", examples / "coded.csv", "-o", tmp_path / "folder").code == 0
+    assert cli("experiment", "distribution", examples / "coded.csv", "-o", tmp_path / "one.html").code == 0
+    page = (tmp_path / "one.html").read_text(encoding="utf-8")
+    held = base64.b64decode(re.search('data:text/csv;base64,([^"]*)', page)[1])
+    assert held == (tmp_path / "folder" / "oslo-distribution.csv").read_bytes()
+    assert "How common is each label?" in page and "<dt>Oslo</dt>" in page and "<dt>C*</dt>" not in page
+    assert "name a folder" in cli("experiment", "nrc", examples / "coded.csv", "-o", tmp_path / "t.xlsx").err
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["folder", "one.html"]
 
 
 def test_the_paired_bootstrap_tells_a_real_gap_from_none(cli, examples, tmp_path):
@@ -106,7 +145,7 @@ def test_labels_stay_text_and_one_that_only_the_test_set_has_counts(tmp_path):
     odd = "=<script>alert(1)</script>"
     train = notelens.Corpus.from_texts(["good day", "the bus"] * 6, labels=[[odd], []] * 6)
     test = notelens.Corpus.from_texts(["a good day", "the new bus"], labels=[[odd], ["new"]])
-    list(running.run(["per-label"], Study(train, test), tmp_path))
+    list(running.run(["per-label"], Trial(train, test), Results(tmp_path)))
     rows = table(tmp_path, "nrc-per-label")
     assert [(row["label"], row["held-out recall"]) for row in rows] == [
         (f"'{odd}", "100.00"),
@@ -126,7 +165,7 @@ def test_a_systems_name_holds_no_folder():
 def test_people_in_both_sets_are_flagged(examples):
     corpus = notelens.read(examples / "coded.csv")
     is_first = np.isin(corpus.documents, corpus.documents[np.unique(corpus.groups, return_index=True)[1]])
-    assert "people wrote in both" in Study(corpus.take(is_first), corpus.take(~is_first)).warnings[-1]
+    assert "people wrote in both" in Trial(corpus.take(is_first), corpus.take(~is_first)).warnings[-1]
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
-from notelens.experiments.study import Study, System
 from notelens.experiments.table import (
     HELD_OUT,
+    NO_LABEL,
     PUBLISHED,
     TUNING,
     Cell,
     Plot,
     Table,
     label_table,
+    ranked,
     score_names,
     scores,
 )
+from notelens.experiments.trial import System, Trial
 from notelens.stats import confusions as confusion_counts
 from notelens.stats.metrics import count
 
@@ -35,39 +37,46 @@ LATENT: dict[str, tuple[System, float | None]] = {
     "latent, post-evaluation": (System("nrc-latent", {"system": "post-evaluation"}), 54.63),
     "latent, tuned on this corpus": (System("nrc-latent", {"system": "tuned"}), None),
 }
-NO_LABEL = "(no label)"
 _ON_I2B2 = f"{PUBLISHED} F1 on i2b2"
 
 
-def ablation(study: Study) -> Iterator[Table]:
+def ablation(trial: Trial) -> Iterator[Table]:
+    """The base system with each change."""
     rows = []
     for name, (settings, published) in ABLATIONS.items():
-        run = study.run(System("nrc", settings))
+        system = System("nrc", settings)
+        run, held_out = trial.run(system), trial.counts(system)
         found = run.fitted.search
-        tuning, held_out = (
-            count(study.train_gold, found.predictions[found.best()]),
-            study.counts(run.predicted),
-        )
+        judged = trial.examples(run.settings).judged
+        tuning = count(trial.train_gold, found.predictions[found.best()] & judged)
         rows.append([name, f"{run.fitted.chosen['c']:.4g}", *scores(tuning), *scores(held_out), published])
-    yield Table(
+    table = Table(
         "nrc-ablation",
         "NRC: ablation",
-        "Like the paper's Table 2, with C* chosen afresh for each row. The last is also Table 1's System 2.",
+        "Which kinds of feature help? Each row changes one thing in the base system, and the last adds every "
+        "kind. A row that scores above “base” helps here, though a gap of a point or so may be chance. "
+        "This is the paper's Table 2, and the last row is also its Table 1's System 2.",
         ["system", "C*", *score_names(TUNING), *score_names(HELD_OUT), _ON_I2B2],
         rows,
-        Plot("dots", "system", [f"{TUNING} F1", f"{HELD_OUT} F1"]),
+        Plot("dots", "{system}", [f"{HELD_OUT} F1", f"{TUNING} F1"]),
     )
+    yield ranked(table)
 
 
-def per_label(study: Study) -> Iterator[Table]:
-    counts = study.counts(study.run(System("nrc")).predicted)
+def per_label(trial: Trial) -> Iterator[Table]:
+    """The full system's held-out scores for each label."""
+    caption = (
+        "Which labels does the full system learn? Those with few gold examples usually score lowest, and "
+        "their scores are the least certain. This is the paper's Table 3."
+    )
     yield label_table(
-        "nrc-per-label", "NRC: scores by label", "Like the paper's Table 3.", study.labels, counts
+        "nrc-per-label", "NRC: scores by label", caption, trial.labels, trial.counts(System("nrc"))
     )
 
 
-def confusions(study: Study) -> Iterator[Table]:
-    found = confusion_counts.confusions(study.gold, study.run(System("nrc")).predicted, study.labels)
+def confusions(trial: Trial) -> Iterator[Table]:
+    """The full system's commonest errors."""
+    found = confusion_counts.confusions(trial.gold, trial.held_out(System("nrc")), trial.labels)
     rows: list[list[Cell]] = [
         [*pair["labels"], "one for the other", pair["count"]] for pair in found["pairs"]
     ]
@@ -78,7 +87,8 @@ def confusions(study: Study) -> Iterator[Table]:
     yield Table(
         "nrc-confusions",
         "NRC: confusions",
-        "Each missed label is paired with each spurious label of its sentence, in either order: "
+        "What goes wrong most often? Two labels that are often taken for each other may overlap in the codebook. "
+        "Each missed label is paired with each spurious label of its row, in either order: "
         "{confusions:,} pairs. With nothing to pair with, {missed:,} labels were missed and {spurious:,} "
         "were spurious.".format(**totals),
         ["label", "confused with", "error", f"{HELD_OUT} errors"],
@@ -87,17 +97,17 @@ def confusions(study: Study) -> Iterator[Table]:
     )
 
 
-def latent(study: Study) -> Iterator[Table]:
-    rows = [
-        [name, *scores(study.counts(study.on_same_folds(system)[0])), published]
-        for name, (system, published) in LATENT.items()
-    ]
-    yield Table(
+def latent(trial: Trial) -> Iterator[Table]:
+    """The latent model beside the full system."""
+    rows = [[name, *scores(trial.counts(system)), published] for name, (system, published) in LATENT.items()]
+    table = Table(
         "nrc-latent",
         "NRC: the latent sequence model",
-        "Like the paper's Table 4, with λ = 0.01 and one round as submitted, "
-        "and λ = 0.03 and two rounds after the evaluation. The last row chooses λ, the costs and the rounds.",
+        "Does it help to learn which words carry each label? The first row is the full system without that. "
+        "The authors submitted λ = 0.01 and one round of training, and later used λ = 0.03 and two rounds; the "
+        "last row chooses λ, the costs and the rounds afresh. This is the paper's Table 4.",
         ["system", *score_names(HELD_OUT), _ON_I2B2],
         rows,
-        Plot("dots", "system", [f"{HELD_OUT} F1"]),
+        Plot("dots", "{system}", [f"{HELD_OUT} F1"]),
     )
+    yield ranked(table)

@@ -15,6 +15,9 @@ from notelens import __version__
 from notelens.core.files import PathLike, replacing
 from notelens.report import palette, plots, wording
 
+ENDINGS = (".html", ".htm")
+_MEDIA = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf", "csv": "text/csv"}
+
 
 @cache
 def environment() -> jinja2.Environment:
@@ -26,7 +29,7 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(palette=palette, plots=plots, wording=wording, version=__version__)
-    templates.filters["json_data"] = _json_data
+    templates.filters.update(json_data=_json_data, as_address=_as_address)
     return templates
 
 
@@ -36,8 +39,13 @@ def _json_data(value: Any) -> Markup:
     return Markup(re.sub(r"<(?=!|/?script)", r"\\u003c", text, flags=re.IGNORECASE))
 
 
+def _as_address(content: bytes, name: str) -> str:
+    """A file as the address of a link that saves it."""
+    return f"data:{_MEDIA[name.rpartition('.')[2]]};base64,{b64encode(content).decode()}"
+
+
 def write(template: str, path: PathLike, content: dict[str, Any], script: str | None = None) -> None:
-    """`script` names the one script that the page may run."""
+    """Fill a template with `content` and write it. `script` names the one script that the page may run."""
     policy, code = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'", ""
     if script:
         code = (files("notelens.report") / "templates" / script).read_text(encoding="utf-8")

@@ -4,17 +4,18 @@ For example: `save(chart_of(notelens.findings.prevalence(corpus)), "themes.pdf")
 """
 
 from notelens.report.figures.chart import Box, Chart
-from notelens.report.figures.files import FORMATS, boxes, inline_pages, render, save
+from notelens.report.figures.files import FORMATS, Embedded, boxes, embedded, render, save
 from notelens.report.figures.findings import chart_of, difference_chart, prevalence_chart, regression_chart
 
 __all__ = [
     "FORMATS",
     "Box",
     "Chart",
+    "Embedded",
     "boxes",
     "chart_of",
     "difference_chart",
-    "inline_pages",
+    "embedded",
     "prevalence_chart",
     "regression_chart",
     "render",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
@@ -22,6 +22,11 @@ FORMATS = (".svg", ".png", ".pdf")
 DOTS_AN_INCH = 300  # what journals ask of a colour figure
 _MOST_PIXELS = 50e6  # 200 MB while it is drawn; a very tall picture gets fewer dots an inch
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+
+
+class Embedded(NamedTuple):
+    pictures: list[Markup]  # `svg` elements that each fit a printed page, with key, labels and axis
+    files: dict[str, bytes]
 
 
 def save(chart: Chart, path: PathLike) -> None:
@@ -52,8 +57,8 @@ def render(chart: Chart, kind: str) -> bytes:
     return file.getvalue()
 
 
-def inline_pages(chart: Chart) -> list[Markup]:
-    """`svg` elements to put in a web page. Each fits a printed page and has the key, labels and axis."""
+def embedded(chart: Chart, name: str) -> Embedded:
+    """What a web page needs to show the chart, and to offer it as files with this name."""
     pages = []
     with _drawn(chart, paged=True) as sheets:
         for sheet in sheets:
@@ -62,7 +67,7 @@ def inline_pages(chart: Chart) -> list[Markup]:
             # Each figure numbers its groups from 1, and a page may not repeat a name.
             body = re.sub(r'<g id="[^"]*"', "<g", body)
             pages.append(Markup('<svg role="img" aria-label="{}"').format(chart.description) + Markup(body))
-    return pages
+    return Embedded(pages, {name + ending: render(chart, ending[1:]) for ending in FORMATS})
 
 
 def boxes(chart: Chart) -> list[Box]:
