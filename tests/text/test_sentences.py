@@ -1,7 +1,7 @@
 import textwrap
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from notelens.text.codepoints import encode
@@ -25,6 +25,21 @@ CASES = [
     "ありがとう。¦元気でね！",
     "Спасибо. ¦Я скучаю 😀",
     "A heading with no stop that runs on for a while\u2029¦and a new paragraph",
+    "I meant to . . . oh, it can wait. ¦And so it went. . . . ¦Later we ate.\n. . .\n¦Good.",
+    "'Sit down.' he told me. ¦“Fine.” ¦We sat (he on the floor.) and talked.",
+    "She left for the U.S.A. ¦Everyone wept. ¦The U.N. Charter hung there. ¦P.S. I kept it.",
+    "Come at 4 p.m. Friday. ¦That is plan B. ¦It suits Henry I. Marsh and J. A. Cole.",
+    "Jobs: ¦1) wash up ¦2) dry. ¦All of it ¦3) rest",
+    "a. tea ¦b. toast",
+    "It was (.) odd (0.5) and [illegible?] cold (?) there [...] Ned said. ¦I saw [Ruth?] Ames.",
+    "Thos. Gray and Mrs. Robt. Lane paid 2s. 9d. for it on the 4th inst. in town. ¦Love to Wm. ¦He knows.",
+    "Wir essen z. B. Äpfel bzw. Birnen, d. h. viel. ¦Am 3. Mai kam Hr. Lang zum 2. Mal. ¦„Gut.“ ¦Ja.",
+    "La Sra. Ruiz vive en el n.º 4, p. ej. con Ud. y Dña. Ana. ¦¿Vienes? ¦¡Sí!",
+    "« Viens. » ¦M. Roy et Mme. Petit sont là ! ¦Et toi ?",
+    "Il dott. Neri e dhr. Smit. ¦Он живёт на ул. Мира, т. е. рядом.",
+    "Mum,\n¦I am sorry.",
+    "Dear Ann\n¦Thank you.",
+    "i am 45. ¦i live alone x. ¦in my 20s. ¦thanks hon. ¦bye",
 ]
 
 
@@ -64,3 +79,30 @@ def test_sentences_are_ordered_trimmed_and_lose_only_white_space(texts):
 
 def test_more_sentences_than_first_allowed_for():
     assert len(split("Hi! " * 1000)) == 1000
+
+
+PIECES = [
+    "Ann",
+    "the",
+    "I",
+    "so",
+    "Dear",
+    "St",
+    "U.K",
+    "a",
+    "b",
+    "1",
+    "2",
+    "e.g",
+    "a fairly long run of words",
+]
+GAPS = [*'  ..,:!)("\n\n', ". ", ". ", ") ", "\r\n", "\n\n", " . . . ", " - ", "[", "]", " » "]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES + GAPS), max_size=30).map("".join))
+def test_a_sentence_alone_stays_whole_and_line_ends_or_margins_change_nothing(text):
+    pieces = [text[start:end] for start, end in split(text)]
+    assert [split(piece) for piece in pieces] == [[(0, len(piece))] for piece in pieces]
+    cell = text.replace("\r\n", "\n").strip()
+    assert [cell[start:end] for start, end in split(cell)] == [each.replace("\r\n", "\n") for each in pieces]
