@@ -143,16 +143,18 @@ def test_the_paired_bootstrap_tells_a_real_gap_from_none(cli, examples, tmp_path
 
 def test_labels_stay_text_and_one_that_only_the_test_set_has_counts(tmp_path):
     odd = "=<script>alert(1)</script>"
-    train = notelens.Corpus.from_texts(["good day", "the bus"] * 6, labels=[[odd], []] * 6)
-    test = notelens.Corpus.from_texts(["a good day", "the new bus"], labels=[[odd], ["new"]])
+    train = notelens.Corpus.from_texts(
+        [f"{words} {n}" for n in range(6) for words in ("good day", "the bus")], labels=[[odd], []] * 6
+    )
+    test = notelens.Corpus.from_texts(["a good day", "the new bus"], labels=[[odd], ["blames Ida Voss"]])
     list(running.run(["per-label"], Trial(train, test), Results(tmp_path)))
     rows = table(tmp_path, "nrc-per-label")
     assert [(row["label"], row["held-out recall"]) for row in rows] == [
         (f"'{odd}", "100.00"),
-        ("new", "0.00"),
+        ("(rare label 1)", "0.00"),
         ("(all labels)", "50.00"),
     ]
-    assert "<script" not in (tmp_path / "index.html").read_text(encoding="utf-8")
+    assert not re.search("<script|Ida Voss", (tmp_path / "index.html").read_text(encoding="utf-8"))
 
 
 def test_a_systems_name_holds_no_folder():

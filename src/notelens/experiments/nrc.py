@@ -70,13 +70,13 @@ def per_label(trial: Trial) -> Iterator[Table]:
         "their scores are the least certain. This is the paper's Table 3."
     )
     yield label_table(
-        "nrc-per-label", "NRC: scores by label", caption, trial.labels, trial.counts(System("nrc"))
+        "nrc-per-label", "NRC: scores by label", caption, trial.names, trial.counts(System("nrc"))
     )
 
 
 def confusions(trial: Trial) -> Iterator[Table]:
     """The full system's commonest errors."""
-    found = confusion_counts.confusions(trial.gold, trial.held_out(System("nrc")), trial.labels)
+    found = confusion_counts.confusions(trial.gold, trial.held_out(System("nrc")), trial.names)
     rows: list[list[Cell]] = [
         [*pair["labels"], "one for the other", pair["count"]] for pair in found["pairs"]
     ]

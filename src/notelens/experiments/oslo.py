@@ -52,7 +52,7 @@ def distribution(trial: Trial) -> Iterator[Table]:
         } | ({} if trial.unit == "documents" else {f"{part} documents": documents.tolist()})
 
     found = columns("training", trial.train) | ({} if trial.test is None else columns("test", trial.test))
-    rows = list(zip([*trial.labels, NO_LABEL], *found.values(), strict=True))
+    rows = list(zip([*trial.names, NO_LABEL], *found.values(), strict=True))
     yield Table(
         "oslo-distribution",
         "Oslo: the distribution of labels",
@@ -153,7 +153,7 @@ def held_out(trial: Trial) -> Iterator[Table]:
         "How well does the finished system do on rows that it never saw? A dropped label is never guessed. "
         "This is the paper's Table 4, with the dropped labels listed too."
     )
-    yield label_table("oslo-held-out", "Oslo: held-out scores", caption, trial.labels, trial.counts(OSLO))
+    yield label_table("oslo-held-out", "Oslo: held-out scores", caption, trial.names, trial.counts(OSLO))
     rows = [["j = 1", *_both_scores(trial, System("oslo", {"j": 1})), None]]
     for name, (changes, published) in VARIANTS.items():
         rows.append([name, *_both_scores(trial, System("oslo", changes)), published])

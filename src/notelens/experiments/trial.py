@@ -15,7 +15,7 @@ from notelens.models.model import Model
 from notelens.recipes import recipe_named
 from notelens.recipes.oslo.recipe import fit_from
 from notelens.recipes.train import model_of
-from notelens.stats.metrics import Counts, count
+from notelens.stats.metrics import Counts, count, sum_by_group
 from notelens.text.units import unit_of
 from notelens.training.cross_fitting import cross_fit
 from notelens.training.examples import Examples, Fitted
@@ -73,11 +73,13 @@ class Trial:
         seed: int = 0,
     ) -> None:
         self.systems, self.shared, self.folds, self.seed = systems, shared or {}, folds, seed
-        self._examples = {3: examples_of(Corpus(train.frame, unit=train.unit), 3)}
+        floor = self.settings(System("standard"))["min_documents"]
+        self._whole = examples_of(Corpus(train.frame, unit=train.unit), floor)
+        self._examples = {floor: self._whole}
         self._runs: dict[str, Run] = {}
         self._predicted: dict[tuple[str, float], np.ndarray] = {}
         self._searches: dict[tuple[str, bytes], Any] = {}
-        self.train, self.train_gold = self._examples[3].corpus, self._examples[3].gold
+        self.train, self.train_gold = self._whole.corpus, self._whole.gold
         self.test = None if test is None else coded_rows(test)
         self.scored = self.train if self.test is None else self.test
         if not len(self.scored):
@@ -86,11 +88,12 @@ class Trial:
             raise NotelensError(
                 "Cross-validation needs at least 2 coded documents or people. Give a --test set."
             )
-        trained = self._examples[3].labels
-        # A label that only the test set has is never predicted, and counts against recall.
+        trained = self._whole.labels
+        # A label that is under the privacy floor, or only in the test set, counts against recall.
         self.labels = [*trained, *sorted(set(self.scored.label_names()) - set(trained))]
         self.gold = self.scored.label_matrix(self.labels)
         self.judged = self.scored.judged_matrix(self.labels)
+        self.names = self._names(floor)
         self.unit = unit_of(self.train)
         self.warnings = [] if self.test is None else _overlap(self.train, self.test)
 
@@ -104,7 +107,7 @@ class Trial:
         """The training rows, under these settings' privacy floor."""
         floor = settings["min_documents"]
         if floor not in self._examples:
-            self._examples[floor] = Examples.of(self.train, self._examples[3].labels, floor)
+            self._examples[floor] = Examples.of(self.train, self._whole.labels, floor)
         return self._examples[floor]
 
     def sizes(self) -> list[str]:
@@ -142,12 +145,22 @@ class Trial:
         """The mean number of training rows behind `held_out`."""
         return round(np.mean([len(train) for train, _ in self._splits(share)]))
 
+    def _names(self, floor: int) -> list[str]:
+        """The labels as the tables show them. The name of one under the floor may be a writer's own words."""
+        sets = [corpus for corpus in (self.train, self.test) if corpus is not None]
+        writers = sum(
+            np.count_nonzero(sum_by_group(each.label_matrix(self.labels), each.groups, len(each)), axis=0)
+            for each in sets
+        )
+        numbers = np.cumsum(is_rare := np.less(writers, floor))
+        return [f"(rare label {numbers[at]})" if is_rare[at] else name for at, name in enumerate(self.labels)]
+
     def _key(self, system: System) -> str:
         return json.dumps([system.recipe, self.settings(system)])
 
     def _splits(self, share: float) -> list[tuple[np.ndarray, np.ndarray]]:
         whole = [(np.arange(len(self.train)), np.arange(len(self.scored)))]
-        splits = whole if self.test is not None else self._examples[3].folds(self.folds, self.seed)
+        splits = whole if self.test is not None else self._whole.folds(self.folds, self.seed)
         return [(self._part(train, share), test) for train, test in splits]
 
     def _part(self, rows: np.ndarray, share: float) -> np.ndarray:
