@@ -59,10 +59,10 @@ def test_no_sentence_is_repeated(sentences):
 
 def test_size_and_balance(sentences):
     counts = Counter(label for row in sentences for label in row["labels"].split(";"))
-    assert len(sentences) >= 4000
-    assert 0.35 <= counts["none"] / len(sentences) <= 0.45
-    assert sum(";" in row["labels"] for row in sentences) / len(sentences) >= 0.1
-    assert [label for label in LABELS if counts[label] < 130] == []
+    assert len(sentences) >= 8500
+    assert 0.3 <= counts["none"] / len(sentences) <= 0.37
+    assert sum(";" in row["labels"] for row in sentences) / len(sentences) >= 0.08
+    assert [label for label in LABELS if counts[label] < 300] == []
 
 
 def test_examples_are_not_training_sentences(sentences):
