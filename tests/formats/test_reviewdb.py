@@ -12,8 +12,9 @@ import notelens
 from notelens.core.codebook import Code
 from notelens.core.corpus import NAMES, SPANS
 from notelens.formats.frames import records
+from notelens.study import pages
 from notelens.study.documents import Documents
-from notelens.study.reviewrows import SENTENCE, apply_decisions
+from notelens.study.reviewrows import SENTENCE, STAMP, apply_decisions
 from notelens.study.store import Decision, Store
 
 # Never regenerate this file: it stands for the stores that users already have. A new version adds another.
@@ -49,15 +50,62 @@ def test_a_version_1_store_opens_whole(released):
 
 def test_work_goes_on_in_a_version_1_store(released):
     with closing(Store(released)) as store:
-        page = Documents(store).page(1, "ann")
+        page = pages.page(Documents(store), 1, "ann", "order")
         assert page["sentences"][0]["rejected"] == ["thanks"]
-        store.decide(1, "ann", "order", page["version"], [Decision(3, [])])
+        store.decide(1, "ann", "order", [Decision(3, [])])
     assert notelens.read(released).is_read.all()
+
+
+def test_upgrading_a_version_1_store_keeps_its_rows_its_keys_and_what_can_be_undone(released):
+    before = notelens.read(released)
+    with closing(Store(released)) as store:
+        assert store.query("PRAGMA user_version") == [(2,)]
+        assert [(label.name, label.shortcut) for label in store.labels()] == [
+            ("gratitude", "1"),
+            ("love", "2"),
+        ]
+        assert notelens.read(released).frame.equals(before.frame)
+        assert [each["id"] for each in store.recent_actions("ann")] == [1, 2, 6]
+        store.set_undone(1, "ann", True)
+    assert notelens.read(released).frame.select("labels", "coder").row(1) == (["gratitude"], None)
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_damage_anywhere_gives_a_message_and_leaves_the_file_alone(released, is_upgraded):
+    if is_upgraded:
+        Store(released).close()
+    whole, expected, refused = released.read_bytes(), notelens.read(released).frame, 0
+    page = int.from_bytes(whole[16:18])
+    for start in range(0, len(whole), page):
+        damaged = whole[:start] + bytes(page) + whole[start + page :]
+        released.write_bytes(damaged)
+        try:
+            assert notelens.read(released).frame.equals(expected)
+        except notelens.NotelensError as error:
+            assert "damaged" in str(error)
+            refused += 1
+            with pytest.raises(notelens.NotelensError, match="damaged"):
+                Store(released)
+            assert released.read_bytes() == damaged
+    assert refused > 5
+
+
+def test_a_changed_letter_of_the_text_or_a_missing_table_is_noticed(released):
+    Store(released).close()
+    whole = released.read_bytes()
+    released.write_bytes(whole.replace(b"kitchen", b"kitchon"))
+    with pytest.raises(notelens.NotelensError, match="damaged"):
+        notelens.read(released)
+    released.write_bytes(whole)
+    with closing(sqlite3.connect(released)) as database:
+        database.execute("DROP TABLE decisions")
+    with pytest.raises(notelens.NotelensError, match="damaged"):
+        notelens.read(released)
 
 
 def test_a_newer_foreign_or_damaged_store_is_refused(released, cli):
     whole = released.read_bytes()
-    for pragma, message in [("user_version = 2", "Upgrade notelens"), ("application_id = 0", "not made by")]:
+    for pragma, message in [("user_version = 99", "Upgrade notelens"), ("application_id = 0", "not made by")]:
         with closing(sqlite3.connect(released)) as database:
             database.execute(f"PRAGMA {pragma}")
         assert message in cli("inspect", released).err
@@ -82,9 +130,13 @@ def test_each_coder_gets_their_last_decision_and_no_sentence_is_lost(given_rows,
         [(number, *row) for number, row in enumerate(given_rows)],
         {SENTENCE: pl.Int64, "coder": pl.String, "labels": NAMES},
         orient="row",
-    )
-    decisions = pl.DataFrame(log, source.schema, orient="row").with_columns(
-        queue=pl.lit("order"), spans=pl.lit(None, SPANS)
+    ).with_columns(pl.lit(0).alias(STAMP))
+    decisions = pl.DataFrame(log, source.drop(STAMP).schema, orient="row").with_columns(
+        pl.lit(1).alias(STAMP),
+        is_shared=False,
+        unknown=pl.lit(None, NAMES),
+        queue=pl.lit("order"),
+        spans=pl.lit(None, SPANS),
     )
     expected = {(number, coder): labels for number, (coder, labels) in enumerate(given_rows)}
     for number, coder, labels in log:

@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack, closing
 
 import httpx
+import polars as pl
 import pytest
 
 import notelens
@@ -85,6 +86,17 @@ class Client:
         body = {"document": document, "version": page["version"], "queue": queue, "decisions": decisions}
         return self.ask("decide", coder=coder, **body)["version"]
 
+    def change(self, name, document, coder="ann", queue="order", **body):
+        """Make any change to a document as it now stands."""
+        version = self.ask("document", document=document, coder=coder)["version"]
+        return self.ask(name, document=document, coder=coder, queue=queue, version=version, **body)["version"]
+
+    def seen(self, document, field="labels", **body):
+        return [row[field] for row in self.ask("document", document=document, **body)["sentences"]]
+
+    def progress(self, name, **body):
+        return self.ask("status", **body)["progress"][name]
+
     def until(self, name, is_ready, **body):
         deadline = time.monotonic() + 90
         while not is_ready(answer := self.ask(name, **body)):
@@ -97,7 +109,10 @@ class Client:
         return self.until("status", lambda status: not status["model"]["is_training"])["model"]
 
     def rows(self, *columns):
-        return notelens.read(self.path).frame.select(columns).rows()
+        frame = notelens.read(self.path).frame
+        return frame.select(
+            name if name in frame.columns else pl.lit(None).alias(name) for name in columns
+        ).rows()
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ def test_a_second_coder_sees_neither_the_first_ones_labels_nor_suggestions(serve
     review = serve(study)
     review.code(0, [], ["thanks"], ["love"])
     found = review.ask("search", status="others", coder="ben")["hits"]
-    assert [(hit["document"], hit["labels"]) for hit in found] == [(0, [])]
+    assert [(hit["document"], hit["labels"]) for hit in found] == [(0, None)] * 3
     page = review.ask("document", document=0, coder="ben")
     assert [row["labels"] for row in page["sentences"]] == [None] * 3
     assert review.post("suggestions", document=0, coder="ben").status_code == 400
@@ -95,7 +95,8 @@ def test_resuming_returns_to_the_unfinished_document_then_to_the_next(serve, stu
     review.code(3, [], [], [])
     assert review.ask("resume")["document"] == 4
     assert review.ask("next", queue="order", after=5)["document"] == 0
-    assert review.ask("resume", coder="ben") == {"queue": "order", "document": None, "undoable": []}
+    fresh = review.ask("resume", coder="ben")
+    assert (fresh["queue"], fresh["document"], fresh["undoable"]) == ("order", None, [])
 
 
 def test_renaming_reaches_the_input_and_the_decisions_and_frees_the_name(serve, study):
@@ -111,7 +112,7 @@ def test_renaming_reaches_the_input_and_the_decisions_and_frees_the_name(serve, 
     assert (corpus.codebook[0].label, corpus.codebook[0].definition) == ("affection", "Fondness.")
 
 
-def test_only_an_unused_label_can_be_removed(serve, study):
+def test_a_used_label_is_not_removed_unconfirmed(serve, study):
     review = serve(study)
     for name in ("used", "spare"):
         review.ask("add-label", code={"label": name})

@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 
 import notelens
-from notelens import NotelensError
 from notelens.study.documents import Documents
 from notelens.study.importing import open_store, store_path
 from notelens.study.store import Decision
@@ -38,28 +37,11 @@ def test_running_again_adds_only_new_documents(save, named):
         ]
 
     with opened(save(rows("b", "b", "c"))) as store:
-        Documents(store).store.decide(2, "ann", "order", 0, [Decision(2, [])])
+        store.decide(2, "ann", "order", [Decision(2, [])])
     for _ in range(2):
         with opened(save(rows("a", "b", "b", "b", "c"))) as store:
             assert Documents(store).is_unfinished().tolist() == [True, True, False, True, True]
     assert notelens.read(store.path).texts == ["b", "b", "c", "a", "b"]
-
-
-@pytest.mark.parametrize("change", [{"text": "Other words."}, {"labels": ["worry"]}])
-def test_a_changed_document_is_refused_and_nothing_is_lost(save, letters, change):
-    rows = list(letters(2, True))
-    with opened(save(rows)) as store:
-        before = store.path.read_bytes()
-    with pytest.raises(NotelensError, match=r"1 documents in the input differ.*--store"):
-        opened(save([rows[0] | change, *rows[1:]]))
-    assert store.path.read_bytes() == before
-
-
-def test_documents_that_missed_the_draw_are_refused(save, letters):
-    with opened(save(letters(4, False))) as store:
-        Documents(store).draw_sample(2, seed=0)
-    with pytest.raises(NotelensError, match="no chance to be in the random sample"):
-        opened(save(letters(5, False)))
 
 
 def test_several_coders_files_become_one_document_with_each_ones_labels(save, letters):
@@ -68,7 +50,8 @@ def test_several_coders_files_become_one_document_with_each_ones_labels(save, le
     with opened(*inputs) as store:
         documents = Documents(store)
         assert documents.is_unfinished().tolist() == [False, True]
-        store.decide(0, "ben", "order", 0, [Decision(0, [])])
+        store.decide(0, "ben", "order", [Decision(0, [])])
+        documents = documents.updated()
         assert documents.seen_by("ann", [0])["labels"].to_list() == [row["labels"] for row in ann]
         assert documents.seen_by("ben", [0])["labels"].to_list() == [[], ["worry"], ["worry"]]
     with opened(*inputs):
@@ -85,13 +68,6 @@ def test_two_files_that_disagree_under_one_name_are_both_kept(save):
             ("me (x)", ["x"]),
             ("me (y)", ["y"]),
         ]
-
-
-def test_a_document_taken_out_of_the_input_is_kept_with_a_warning(save, letters, caplog):
-    for count in (3, 2):
-        with opened(save(letters(count, False))) as store:
-            assert Documents(store).count == 3
-    assert "also holds 1 documents" in caplog.text
 
 
 def test_mistakes_leave_no_store_behind(cli, save, study, tmp_path):

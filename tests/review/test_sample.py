@@ -15,10 +15,10 @@ def test_a_drawn_sample_is_blind_from_every_queue_and_reaches_prevalence(
     serve, save, letters, model_file, cli
 ):
     review = serve(save(letters(40, False)), model=model_file)
-    assert review.ask("next", queue="sample")["can_draw"]
+    assert "no random sample" in review.ask("next", queue="sample")["title"]
     assert review.post("draw-sample", size=41).status_code == 400
     review.ask("draw-sample", size=20)
-    assert review.post("draw-sample", size=5).status_code == 400
+    assert review.post("draw-sample", size=21).status_code == 400
     review.retrain()
     sampled = {row // 3 for row, (chance,) in enumerate(review.rows("sample_chance")) if chance == 0.5}
     others = set(range(40)) - sampled
@@ -77,3 +77,13 @@ def test_a_sample_can_be_given_to_a_review_under_way(serve, study, cli, tmp_path
     for _ in range(2):
         assert serve(review.path, tmp_path / "1.jsonl").ask("status")["progress"]["sampled"] == 30
     assert "another random sample" in cli("review", review.path, tmp_path / "2.jsonl").err
+
+
+def test_a_draw_can_be_taken_back_only_until_some_of_it_is_coded(serve, study):
+    review = serve(study)
+    review.ask("draw-sample", size=1)
+    review.ask("take-back-sample")
+    assert review.progress("sampled") == 0
+    review.ask("draw-sample", size=36)
+    review.code(0, [], queue="sample")
+    assert review.post("take-back-sample").status_code == 400 and review.progress("sampled") == 36

@@ -3,13 +3,12 @@
 from itertools import count
 from pathlib import Path
 
+import numpy as np
+
 from notelens import api
 from notelens.core.corpus import MODEL_COLUMNS
 from notelens.core.errors import NotelensError, unknown
-from notelens.study import reviewdb
-from notelens.study.documents import Documents
-from notelens.study.learner import Learner
-from notelens.study.reviewrows import DOCUMENT, apply_decisions
+from notelens.study.study import Study
 
 FORMATS = {
     ".xlsx": "Excel workbook (.xlsx)",
@@ -25,23 +24,26 @@ FORMATS = {
 }
 
 
-def export(documents: Documents, learner: Learner, suffix: str, only_coded: bool) -> Path:
+def export(study: Study, suffix: str, only_coded: bool = False, folder: Path | None = None) -> Path:
+    """Write the coding, the codebook or the model in one of the FORMATS, by default beside the store."""
     if suffix not in FORMATS:
         raise unknown("format", suffix, FORMATS)
-    store = documents.store
+    corpus, store = study.corpus(), study.store.path
+    if (only_coded or suffix == ".notelens") and not corpus.is_read.any():
+        raise NotelensError(
+            "Nothing has been coded yet, so there is nothing to export. Code some documents first."
+        )
+    stem = (folder or store.absolute().parent) / store.stem
     if suffix == ".notelens":
-        model = learner.fresh_model()
-        model.save(path := _unused(store.path, "model", suffix))
+        study.learner.fresh_model().save(path := _unused(f"{stem}-model", suffix))
         return path
-    rows = apply_decisions(documents.source, store.decisions()).drop(MODEL_COLUMNS, strict=False)
     if only_coded:
-        rows = rows.join(rows.filter(api.Corpus(rows).is_read), DOCUMENT, "semi", maintain_order="left")
-        if rows.is_empty():
-            raise NotelensError("No document has been coded yet.")
-    api.write(reviewdb.as_corpus(rows, store.labels()), path := _unused(store.path, "coded", suffix))
+        corpus = corpus.take((np.bincount(corpus.documents, corpus.is_read) > 0)[corpus.documents])
+    corpus = corpus.with_frame(corpus.frame.drop(MODEL_COLUMNS, strict=False))
+    api.write(corpus, path := _unused(f"{stem}-coded", suffix))
     return path
 
 
-def _unused(store: Path, kind: str, suffix: str) -> Path:
-    names = (f"{store.stem}-{kind}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
-    return next(path for path in map(store.absolute().with_name, names) if not path.exists())
+def _unused(stem: str, suffix: str) -> Path:
+    paths = (Path(f"{stem}{f'-{number}' if number > 1 else ''}{suffix}") for number in count(1))
+    return next(path for path in paths if not path.exists())

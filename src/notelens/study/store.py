@@ -1,31 +1,26 @@
-"""Writing to a store: decisions, undoing and labels. Each is on disk before it is acknowledged."""
+"""Writing to a store. Each change is on disk before it is acknowledged."""
 
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from notelens.core.errors import NotelensError
-from notelens.study import reviewdb
-from notelens.study.reviewdb import SAMPLE_COLUMNS, Label
-from notelens.study.reviewrows import DOCUMENT
+from notelens.study import contents, reviewdb, schema
+from notelens.study.contents import Label
 
 UNDO_DEPTH = 200
+PART_ROWS = 100_000  # keeps each part far below SQLite's limit for one value
 
 
 class Conflict(NotelensError):
     """The document changed after the page loaded it."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            "This document was changed in another tab, so your last change was not saved. "
-            "It now shows what is saved."
-        )
 
 
 @dataclass(frozen=True)
@@ -43,15 +38,27 @@ class Decision:
     labels: list[str] | None
     spans: list[Span] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
 
 
 class Store:
+    """An open `.review` file. One of an earlier version is brought up to date, unless it proves damaged."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         # A rollback journal rather than WAL: the one file is then complete whenever it is copied or backed up.
         self._database = reviewdb.connect(path)
-        self._database.execute("PRAGMA synchronous = EXTRA")
         self._lock = threading.RLock()
+        try:
+            with reviewdb.explaining(path):
+                self._database.execute("PRAGMA synchronous = EXTRA")
+            with self.transaction(writing=True) as database:
+                reviewdb.check(database)
+                if schema.upgrade(database):
+                    contents.read_corpus(database, contents.read_source(database))
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         with self._lock:
@@ -59,6 +66,7 @@ class Store:
 
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
+        """The database, unchanged by anyone else meanwhile. Transactions nest, and the outermost commits."""
         with self._lock, reviewdb.explaining(self.path):
             if self._database.in_transaction:
                 yield self._database
@@ -67,89 +75,123 @@ class Store:
             with self._database:
                 yield self._database
 
-    def _query(self, query: str, *values: object) -> list[tuple]:
+    def query(self, query: str, *values: object) -> list[tuple]:
+        """The rows that an SQL query gives."""
         with self.transaction() as database:
             return database.execute(query, values).fetchall()
 
-    def source(self) -> pl.DataFrame:
-        with self.transaction() as database:
-            return reviewdb.read_source(database)
-
-    def decisions(self, documents: Sequence[int] | None = None) -> pl.DataFrame:
-        with self.transaction() as database:
-            return reviewdb.read_decisions(database, documents)
-
     def labels(self) -> list[Label]:
+        """The labels in use."""
         with self.transaction() as database:
-            return reviewdb.read_labels(database)
+            return contents.read_labels(database)
 
-    def last_action(self) -> int:
-        return self._query("SELECT coalesce(max(id), 0) FROM actions")[0][0]
+    def setting(self, key: str, default: Any = None) -> Any:
+        """The value kept under `key`."""
+        with self.transaction() as database:
+            return contents.read_setting(database, key, default)
 
-    def changed_since(self, action: int) -> list[int]:
-        return [row[0] for row in self._query("SELECT DISTINCT document FROM actions WHERE id > ?", action)]
+    def set_setting(self, key: str, value: Any) -> None:
+        """Keep any JSON value under `key`. This does not change `revision`."""
+        with self.transaction(writing=True) as database:
+            if self.setting(key) != value:
+                database.execute("REPLACE INTO settings VALUES (?, ?)", (key, json.dumps(value)))
+
+    def revision(self) -> int:
+        """A number that grows with any change to the coding, the labels, the documents or the sample."""
+        return self.query("SELECT coalesce(max(id), 0) FROM actions")[0][0]
 
     def version(self, document: int, coder: str) -> int:
-        query = "SELECT coalesce(max(id), 0) FROM actions WHERE document = ? AND coder = ?"
-        return self._query(query, document, coder)[0][0]
-
-    def recent_actions(self, coder: str) -> list[dict]:
-        """What the coder can undo, oldest first."""
-        query = "SELECT id, document, queue FROM standing WHERE coder = ? ORDER BY id DESC LIMIT ?"
-        rows = self._query(query, coder, UNDO_DEPTH)
-        return [
-            {"id": action, "document": document, "queue": queue} for action, document, queue in rows[::-1]
-        ]
+        """A number that grows with any change to what the coder sees of a document, and with each draw."""
+        query = """
+            SELECT coalesce(max(id), 0) FROM actions
+            WHERE (document = ? AND (coder = ? OR is_public)) OR (document IS NULL AND kind = 'sample')"""
+        return self.query(query, document, coder)[0][0]
 
     def coders(self) -> list[str]:
-        """The most recent first."""
-        return [
-            row[0] for row in self._query("SELECT coder FROM actions GROUP BY coder ORDER BY max(id) DESC")
-        ]
+        """Those who have worked in the page, the most recent first."""
+        query = "SELECT coder FROM actions WHERE coder IS NOT NULL GROUP BY coder ORDER BY max(id) DESC"
+        return [coder for (coder,) in self.query(query)]
+
+    def recent_actions(self, coder: str) -> list[dict[str, Any]]:
+        """What the coder can undo, oldest first, each with the first sentence that it touched."""
+        query = """
+            SELECT id, document, queue, (SELECT min(sentence) FROM decisions WHERE action = id)
+            FROM done WHERE coder = ? ORDER BY id DESC LIMIT ?"""
+        rows = self.query(query, coder, UNDO_DEPTH)[::-1]
+        return [dict(zip(("id", "document", "queue", "sentence"), row, strict=True)) for row in rows]
+
+    def record(
+        self,
+        kind: str,
+        document: int | None = None,
+        coder: str | None = None,
+        queue: str | None = None,
+        *,
+        is_public: bool = False,
+    ) -> int:
+        """Add an action to the log, and return its number. A public one changes what other coders see."""
+        insert = "INSERT INTO actions (kind, document, coder, queue, is_public) VALUES (?, ?, ?, ?, ?)"
+        with self.transaction(writing=True) as database:
+            return database.execute(insert, (kind, document, coder, queue, is_public)).lastrowid or 0
 
     def decide(
-        self, document: int, coder: str, queue: str, version: int, decisions: Sequence[Decision]
+        self,
+        document: int,
+        coder: str,
+        queue: str,
+        decisions: Sequence[Decision],
+        shared: Collection[int] = (),
     ) -> int:
-        """Record one undoable action, unless the document has moved on from `version`. Returns the new version."""
+        """Record decisions as one action. Those on the sentences in `shared` correct labels that all coders see."""
         with self.transaction(writing=True) as database:
-            if version != self.version(document, coder):
-                raise Conflict
-            known = {label.key for label in self.labels()}
-            if not all(known.issuperset(decision.labels or ()) for decision in decisions):
-                raise NotelensError("That label was removed in another tab, so the change was not saved.")
-            insert = "INSERT INTO actions (document, coder, queue) VALUES (?, ?, ?)"
-            action = database.execute(insert, (document, coder, queue)).lastrowid or 0
-            rows = [(action, *_columns(decision)) for decision in decisions]
-            database.executemany("INSERT INTO decisions VALUES (?, ?, ?, ?, ?)", rows)
+            action = self.record(
+                "decide", document, coder, queue, is_public=bool(shared) or queue == "settle"
+            )
+            rows = [(action, *_columns(decision), decision.sentence in shared) for decision in decisions]
+            database.executemany("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         return action
 
-    def undo(self, action: int, coder: str) -> None:
-        """Undo an action, if it is still the coder's last one in its document."""
-        insert = """
-            INSERT INTO actions (document, coder, queue, undoes)
-            SELECT document, coder, queue, id FROM standing AS wanted WHERE id = ? AND coder = ? AND NOT EXISTS (
-                SELECT 1 FROM standing WHERE document = wanted.document AND coder = wanted.coder AND id > wanted.id
+    def add_memos(self, action: int, memos: Iterable[tuple[int | None, str, str]]) -> None:
+        """Give an action its memos: sentence (None for the document), author and text ("" takes one away)."""
+        with self.transaction(writing=True) as database:
+            database.executemany("INSERT INTO memos VALUES (?, ?, ?, ?)", ((action, *memo) for memo in memos))
+
+    def set_undone(self, action: int, coder: str, is_undone: bool) -> None:
+        """Undo or redo one of the coder's actions, unless later work in its document may rest on it."""
+        insert = f"""
+            INSERT INTO actions (kind, document, coder, queue, is_public, {"undoes" if is_undone else "redoes"})
+            SELECT kind, document, coder, queue, is_public, id FROM actions AS wanted
+            WHERE id = ? AND coder = ? AND is_undone != ? AND undoes IS NULL AND redoes IS NULL AND NOT EXISTS (
+                SELECT 1 FROM done WHERE document = wanted.document AND id > wanted.id
+                AND (coder = wanted.coder OR kind = 'revise' OR wanted.is_public)
             )"""
         with self.transaction(writing=True) as database:
-            if not database.execute(insert, (action, coder)).rowcount:
-                raise Conflict
+            if not database.execute(insert, (action, coder, is_undone)).rowcount:
+                raise Conflict("It has been changed since, in another tab, by another coder or in the input.")
+            database.execute("UPDATE actions SET is_undone = ? WHERE id = ?", (is_undone, action))
 
-    def set_sample(self, rows: pl.DataFrame) -> None:
-        """Record the chances of the documents that `rows` come from."""
-        columns = (
-            pl.col(name) if name in rows.columns else pl.lit(None).alias(name) for name in SAMPLE_COLUMNS
-        )
-        drawn = rows.select(DOCUMENT, *columns).cast(pl.Schema(SAMPLE_COLUMNS)).drop_nulls("sample_chance")
+    def append(self, role: str, rows: pl.DataFrame) -> None:
+        """Add rows to `source`, in one of the roles that `schema` describes."""
+        insert = "INSERT INTO source (role, after, checksum, parquet) VALUES (?, ?, ?, ?)"
         with self.transaction(writing=True) as database:
-            if self.has_drawn_sample():
-                raise NotelensError(f"{self.path} already has a random sample, and can hold only one.")
-            database.executemany("INSERT INTO sample VALUES (?, ?, ?, ?)", drawn.unique(DOCUMENT).iter_rows())
+            for part in rows.iter_slices(PART_ROWS):
+                database.execute(insert, (role, self.revision(), *schema.packed(part)))
 
-    def has_drawn_sample(self) -> bool:
-        return bool(self._query("SELECT 1 FROM sample LIMIT 1"))
+    def set_sample(self, sample: pl.DataFrame) -> None:
+        """Record how each document of the whole sample was drawn, as `contents.sample_of` gives it."""
+        with self.transaction(writing=True) as database:
+            insert = "INSERT INTO samples VALUES (?, ?, ?)"
+            database.execute(insert, (self.record("sample"), *schema.packed(sample)))
 
 
-def _columns(decision: Decision) -> tuple[int, str | None, str | None, str]:
+def _columns(decision: Decision) -> tuple[int, str | None, str | None, str, str | None]:
     labels = None if decision.labels is None else json.dumps(list(dict.fromkeys(decision.labels)))
     spans = json.dumps([asdict(span) for span in decision.spans]) if decision.spans else None
-    return decision.sentence, labels, spans, json.dumps(decision.rejected)
+    unknown = [key for key in decision.unknown if decision.labels is not None and key not in decision.labels]
+    return (
+        decision.sentence,
+        labels,
+        spans,
+        json.dumps(decision.rejected),
+        json.dumps(unknown) if unknown else None,
+    )

@@ -1,15 +1,22 @@
 """An open study: its store, its documents as they stand, and the model that learns from them."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from notelens.core.codebook import Code
-from notelens.models.model import Model, load, starter_codebook
-from notelens.study import labels
+from notelens.core.corpus import Corpus
+from notelens.encoders import cache
+from notelens.models.model import Model, starter_codebook
+from notelens.study import contents, given_labels, sample
 from notelens.study.documents import Documents
+from notelens.study.editing import Editor
 from notelens.study.guide import Guide
 from notelens.study.learner import Learner
+from notelens.study.progress import progress
 from notelens.study.store import Store
+from notelens.study.updating import Changes, update
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,11 @@ class Preferences:
 
 
 class Study:
+    """`given` is a model to suggest with, loaded from `given_path`, and `training` holds arguments of `train`.
+
+    With `starter_labels`, a store that has no labels takes the starter's.
+    """
+
     def __init__(
         self,
         store: Store,
@@ -30,22 +42,73 @@ class Study:
         *,
         starter_labels: bool = True,
     ) -> None:
-        if given:
-            labels.adopt(store, given.codebook or map(Code, given.labels))
-        elif _suits_starter(store, starter_labels):
-            given, given_path = load("starter"), "starter"
         self.store, self.preferences = store, preferences or Preferences()
-        self.documents = Documents(store)
+        if given:
+            given_labels.adopt(store, given.codebook or map(Code, given.labels))
+        elif starter_labels and not store.labels():
+            given_labels.adopt(store, starter_codebook())
+        self._documents = Documents(store)
         self.learner = Learner(store, given, given_path, training or {})
-        self.guide = Guide(self.documents, self.learner, self.preferences.seed)
+        self.cache_folder = cache.beside(store.path)
+        self._closing = ExitStack()
+        self._closing.enter_context(cache.kept_in(self.cache_folder))
+        self._closing.callback(self.learner.close)
 
     def close(self) -> None:
-        self.learner.close()
+        """End the background work. The store stays open."""
+        self._closing.close()
 
+    @property
+    def documents(self) -> Documents:
+        """As they stand now."""
+        with self.store.transaction():
+            self._documents = self._documents.updated()
+            return self._documents
 
-def _suits_starter(store: Store, adopt: bool) -> bool:
-    codebook = starter_codebook()
-    if adopt and not store.labels():
-        labels.adopt(store, codebook)
-    keys = {label.key for label in store.labels()}
-    return 2 * sum(code.label in keys for code in codebook) > len(keys)
+    @property
+    def guide(self) -> Guide:
+        return Guide(self.documents, self.learner, self.preferences.seed)
+
+    @contextmanager
+    def editing(self, document: int, coder: str, queue: str, version: int) -> Iterator[Editor]:
+        """For one change to a document that the coder saw at `version`. It is on disk when the block ends."""
+        documents = self.documents
+        with self.store.transaction(writing=True):
+            yield Editor(documents.updated(), document, coder, queue, version)
+
+    def corpus(self, numbered: bool = False) -> Corpus:
+        """What `reviewdb.read` gives for the store's file."""
+        with self.store.transaction() as database:
+            return contents.read_corpus(database, self.documents.source, numbered)
+
+    def progress(self, coder: str | None = None) -> dict[str, Any]:
+        """Counts of documents, as `progress.progress` gives them."""
+        documents = self.documents
+        basis = (documents.revision, coder, self.store.setting("absent"))
+        known, counts = documents.memory.get("progress", (None, None))
+        if known != basis:  # the page asks every second
+            documents.memory["progress"] = (basis, counts := progress(documents, coder))
+        return counts
+
+    def known_as(self, name: str) -> str:
+        """The coder that a typed name means: "ann" is Ann, where there is one."""
+        name, coders = " ".join(name.split()), self.documents.coders()
+        return (
+            name
+            if name in coders
+            else next((each for each in coders if each.casefold() == name.casefold()), name)
+        )
+
+    def add(self, corpus: Corpus, is_whole: bool = False) -> Changes:
+        """Take in more documents, coding, metadata or a codebook. `is_whole` if it is all the study's input."""
+        return update(self.store, corpus, is_whole)
+
+    def draw_sample(self, size: int, by: str | None = None, focus: Sequence[str] | str | None = None) -> None:
+        """Draw `size` documents, or as many more: within strata `by`, or by the model's doubt of `focus` labels."""
+        labels = [focus] if isinstance(focus, str) else list(focus or ())
+        model = self.learner.fresh_model() if labels else None
+        self.store.set_sample(sample.draw(self.documents, size, self.preferences.seed, by, labels, model))
+
+    def take_back_sample(self) -> None:
+        """Forget the latest draw, unless some of it is coded."""
+        sample.take_back(self.documents)

@@ -25,7 +25,7 @@ onSubmit(searchForm, async ({ text, status, label }) => {
     travel(() => open(hit.document, hit.sentence));
   };
   const item = (hit) => {
-    const facts = [hit.name, ...hit.labels.map((key) => labelOf(key).name)].join("  ·  ");
+    const facts = [hit.name, ...(hit.labels ?? []).map((key) => labelOf(key).name)].join("  ·  ");
     const parts = [make("span", { dir: "auto" }, hit.text), make("small", {}, facts)];
     return make("li", {}, make("button", { onclick: () => visit(hit) }, parts));
   };

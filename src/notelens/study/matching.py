@@ -1,0 +1,69 @@
+"""Which of a store's documents each document of an input is."""
+
+from difflib import SequenceMatcher
+
+import polars as pl
+
+from notelens.core.corpus import Corpus
+from notelens.study.reviewrows import DOCUMENT, one_row_a_sentence
+
+LEAST_LIKENESS = 0.85  # a corrected word or two passes; another letter by the same writer does not
+MOST_PAIRS = 250_000  # of unmatched documents, beyond which they are not compared
+SHORT = 200  # characters: one word is much of such a text, so it is compared by its letters
+KNOWN = "known"
+
+
+def match(incoming: pl.DataFrame, held: pl.DataFrame, is_whole: bool) -> dict[int, int]:
+    """For each incoming document that the store has, its number there.
+
+    A document goes by its name, or by its text where it has none. If the input `is_whole`, one that has gone
+    from it is taken to be a new one with the same text, or, in an input that is otherwise the same, nearly so.
+    """
+    new, old = _identities(incoming), _identities(held).rename({DOCUMENT: KNOWN})
+    found: dict[int, int] = {}
+    for keys in (["name"], ["letters", "person"])[: 1 + is_whole]:
+        turn = pl.int_range(pl.len()).over(keys).alias("turn")
+        pairs = new.with_columns(turn).join(old.with_columns(turn), [*keys, "turn"], nulls_equal=True)
+        found |= dict(pairs.select(DOCUMENT, KNOWN).iter_rows())
+        new, old = (
+            new.join(pairs, DOCUMENT, "anti", maintain_order="left"),
+            old.join(pairs, KNOWN, "anti", maintain_order="left"),
+        )
+    if is_whole and len(found) >= len(old) and len(new) * len(old) <= MOST_PAIRS:
+        found |= _nearly_the_same(new, old)
+    return found
+
+
+def _identities(rows: pl.DataFrame) -> pl.DataFrame:
+    rows = one_row_a_sentence(rows)
+    named = rows.select(DOCUMENT, "text", Corpus(rows).column("doc"), Corpus(rows).column("person"))
+    return (
+        named.group_by(DOCUMENT, maintain_order=True)
+        .agg(pl.col("doc", "person").first(), pl.col("text").str.join(" "))
+        .with_columns(letters=pl.col("text").str.replace_all(r"\s+", ""))
+        .with_columns(name=pl.coalesce("doc", pl.format("\0{}", "letters")))
+    )
+
+
+def _nearly_the_same(new: pl.DataFrame, old: pl.DataFrame) -> dict[int, int]:
+    left = {
+        number: (person, text, set(text.split()))
+        for number, person, text in old.select(KNOWN, "person", "text").iter_rows()
+    }
+    found = {}
+    for number, person, text in new.select(DOCUMENT, "person", "text").iter_rows():
+        words = set(text.split())
+        overlaps = {
+            known: len(words & theirs) / (len(words | theirs) or 1)
+            for known, (whose, _, theirs) in left.items()
+            if whose == person
+        }
+        if not overlaps:
+            continue
+        nearest = max(overlaps, key=overlaps.__getitem__)
+        is_short = len(text) < SHORT
+        likeness = SequenceMatcher(None, left[nearest][1], text).ratio() if is_short else overlaps[nearest]
+        if likeness >= LEAST_LIKENESS:
+            found[number] = nearest
+            del left[nearest]
+    return found
