@@ -40,7 +40,7 @@ def test_training_recovers_when_its_process_dies(serve, study):
     review = serve(study)
     earlier = set(psutil.Process().children())
     assert review.retrain()["rows"] == 90
-    (trainer,) = set(psutil.Process().children()) - earlier
+    (trainer,) = (each for each in set(psutil.Process().children()) - earlier if "-m" in each.cmdline())
     trainer.kill()
     review.code(0, [], [], [])
     assert "Retraining failed" in review.retrain()["summary"]
