@@ -4,6 +4,7 @@ import pytest
 
 from notelens.core.errors import NotelensError
 from notelens.formats.reading import read
+from notelens.formats.writing import write
 
 
 def test_doccano_names_and_triples(save, rows_of, labels_of, caplog):
@@ -89,3 +90,92 @@ def test_other_json_files(save, rows_of):
     assert (
         rows_of(save("array.json", json.dumps(rows, indent=1))) == rows_of(save("lines.json", rows)) == rows
     )
+
+
+@pytest.mark.parametrize("start", [4, 7], ids=["code points", "UTF-16"])
+def test_doccano_offsets_after_emoji(save, rows_of, start):
+    row = {"text": "🌧🌧🌧 thanks again", "label": [[start, start + 6, "x"]], "Comments": ["Ironic?"]}
+    (found,) = rows_of(save("in.jsonl", [row]))
+    assert found["spans"] == [{"start": 4, "end": 10, "label": "x"}] and found["memo"] == "Ironic?"
+
+
+def export(save, *annotations, text="I am  so glad."):
+    """A task for each list of (control, type, value)."""
+    tasks = [
+        {
+            "data": {"text": text},
+            "annotations": [
+                {
+                    "result": [
+                        {"id": "r", "from_name": name, "type": kind, "value": value}
+                        for name, kind, value in each
+                    ]
+                }
+            ],
+        }
+        for each in annotations
+    ]
+    return save("in.json", json.dumps(tasks))
+
+
+def answers(**given):
+    return [(name, "choices", {"choices": [choice]}) for name, choice in given.items()]
+
+
+def test_a_yes_or_no_control_is_one_label(save, rows_of):
+    path = export(
+        save,
+        answers(fear="Yes", hope="No", urgent="yes"),
+        answers(fear="No"),
+        answers(fear="Unsure", hope="Yes"),
+    )
+    assert [(row["labels"], row.get("unknown")) for row in rows_of(path)] == [
+        (["fear", "urgent"], None),
+        ([], ["hope"]),
+        (["hope"], ["fear"]),
+    ]
+
+
+def test_a_choice_that_two_controls_offer_names_its_control(save, labels_of):
+    path = export(
+        save, answers(fear="strong", hope="weak", topic="work"), answers(fear="weak", hope="strong")
+    )
+    assert labels_of(path) == [["fear/strong", "hope/weak", "work"], ["fear/weak", "hope/strong"]]
+
+
+def test_a_spans_details_are_no_labels_and_its_quote_may_have_lost_a_space(save, rows_of):
+    place = {"start": 2, "end": 8, "text": "am so"}
+    results = [
+        ("label", "labels", place | {"labels": ["joy"]}),
+        ("sure", "choices", place | {"choices": ["fairly"]}),
+        ("note", "textarea", {"text": ["Ask Ben."]}),
+    ]
+    span = {"start": 2, "end": 8, "label": "joy"}
+    assert rows_of(export(save, results)) == [
+        {"text": "I am  so glad.", "labels": ["joy"], "spans": [span], "memo": "Ask Ben."}
+    ]
+
+
+@pytest.mark.parametrize(
+    "address", ["/data/upload/3/my note.txt", "s3://notes/1.txt", "https://example.org/1"]
+)
+def test_addresses_in_place_of_text_are_refused(save, address):
+    with pytest.raises(NotelensError, match="addresses of files"):
+        read([export(save, answers(topic="work"), text=address)])
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.doccano.jsonl", "out.qdpx"])
+def test_unknown_labels_and_memos_are_carried(save, rows_of, tmp_path, name):
+    rows = [
+        {
+            "doc": "a",
+            "text": "One.",
+            "labels": ["yes"],
+            "unknown": ["x"],
+            "memo": "Why <b>?",
+            "document_memo": "Torn.",
+        },
+        {"doc": "a", "text": "Two.", "labels": []},
+    ]
+    write(read([save("in.jsonl", rows)]), tmp_path / name)
+    assert rows_of(tmp_path / name) == rows

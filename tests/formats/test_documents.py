@@ -1,9 +1,13 @@
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib import rc_context
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
@@ -14,7 +18,7 @@ from notelens.formats.writing import write
 def test_a_folder_of_text(save, rows_of, tmp_path, caplog, small_blocks):
     save("in/007.txt", "Café first.\r\n\r\nThen tea.", "cp1252")
     save("in/more/007.TXT", "😀 Hello. Bye.", "utf-16")
-    for name in ("empty.txt", ".hidden.txt", "~$lock.docx", "scan.pdf"):
+    for name in ("empty.txt", ".hidden.txt", "~$lock.docx", "scan.tif"):
         save(f"in/{name}", "")
     expected = [
         {"doc": "007", "text": "Café first.", "offset": 0},
@@ -24,7 +28,7 @@ def test_a_folder_of_text(save, rows_of, tmp_path, caplog, small_blocks):
         {"doc": "more/007", "text": "Bye.", "offset": 9},
     ]
     assert rows_of(tmp_path / "in") == expected
-    assert "left out 1 files (.pdf)" in caplog.text
+    assert "left out 1 files (.tif)" in caplog.text
     assert [row for batch in read_batches([tmp_path / "in"], rows=1) for row in batch] == expected
 
 
@@ -48,6 +52,78 @@ def test_word(tmp_path, rows_of):
     document.save(tmp_path / "a.docx")
     texts = ["A heading that is long and has no stop", "I am glad.", "Truly.", "In a table"]
     assert [row["text"] for row in rows_of(tmp_path)] == texts
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def either(choice, fallback):
+    return (
+        '<w:r><mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">'
+        f"<mc:Choice>{choice}</mc:Choice><mc:Fallback>{fallback}</mc:Fallback></mc:AlternateContent></w:r>"
+    )
+
+
+BOX = f"<w:pict><w:txbxContent><w:p>{run('In a box.')}</w:p></w:txbxContent></w:pict>"
+
+
+@pytest.mark.parametrize(
+    "paragraphs, texts",
+    [
+        (["<w:pPr><w:rPr><w:del/></w:rPr></w:pPr>" + run("It is not "), run("late.")], ["It is not late."]),
+        ([run("a") + run(" b", "<w:vanish/>") + run(" c", '<w:vanish w:val="0"/>')], ["a c"]),
+        ([run("a") + run(" b", '<w:rStyle w:val="Secret"/>')], ["a"]),
+        ([run("one") + '<w:r><w:br w:type="page"/></w:r>' + run("two")], ["one two"]),
+        ([run("Oh ") + either("<w:sym/>", "<w:t>🌧</w:t>")], ["Oh 🌧"]),
+        ([run("Oh ") + '<w:r><w:sym w:font="Wingdings" w:char="F04A"/></w:r>'], ["Oh ☺"]),
+        ([run("It goes ") + either(BOX, BOX) + run("on.")], ["It goes on.", "In a box."]),
+        (["<w:r><w:instrText>DATE</w:instrText></w:r>" + run("June")], ["June"]),
+    ],
+)
+def test_word_gives_the_text_that_it_shows(tmp_path, rows_of, paragraphs, texts):
+    document = docx.Document()
+    document.styles.add_style("Secret", WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    for at, inside in enumerate(paragraphs):
+        document.element.body.insert(at, parse_xml(f"<w:p {nsdecls('w')}>{inside}</w:p>"))
+    document.save(tmp_path / "a.docx")
+    assert [row["text"] for row in rows_of(tmp_path)] == texts
+
+
+def pdf(path, *pages):
+    """Each page is a list of lines, or None for a scan."""
+    with rc_context({"pdf.fonttype": 42}), PdfPages(path) as file:
+        for lines in pages:
+            figure = Figure()
+            if lines is None:
+                figure.add_axes((0, 0, 1, 1)).imshow([[0, 1], [1, 0]], aspect="auto")
+                figure.axes[0].set_axis_off()
+            for number, line in enumerate(lines or ()):
+                figure.text(0.05, 0.9 - number / 20, line)
+            file.savefig(figure)
+    return path
+
+
+def test_a_pdfs_sentences_run_on_over_lines_and_pages(tmp_path):
+    first = ["Dear Zoë,", "The roses came out this week and I thought of the", "1"]
+    corpus = read(
+        [pdf(tmp_path / "letter.pdf", first, ["summer by the lake. Write soon.", "Page 2 of 2"], [])]
+    )
+    assert [" ".join(text.split()) for text in corpus.texts] == [
+        "Dear Zoë,",
+        "The roses came out this week and I thought of the summer by the lake.",
+        "Write soon.",
+    ]
+
+
+def test_scans_and_damaged_pdfs_are_refused(save, tmp_path):
+    for path, message in (
+        (pdf(tmp_path / "mixed.pdf", ["Hello."], None), "page 2: it is a scan"),
+        (pdf(tmp_path / "blank.pdf", []), "no text"),
+        (save("cut.pdf", "%PDF-1.4"), "damaged"),
+    ):
+        with pytest.raises(NotelensError, match=message):
+            read([path])
 
 
 def test_i2b2(save, rows_of, tmp_path):
@@ -122,7 +198,7 @@ def test_coders_files_line_up(save, rows_of, name):
 def test_missing_and_unknown_inputs(save, tmp_path):
     for path, message in (
         (tmp_path / "gone.csv", "does not exist"),
-        (save("a.pdf", ""), "can't be read"),
+        (save("a.tif", ""), "can't be read"),
         (tmp_path, "holds no file"),
     ):
         with pytest.raises(NotelensError, match=message):

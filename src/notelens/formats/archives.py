@@ -8,6 +8,10 @@ from contextlib import contextmanager
 from copy import copy
 from functools import partial
 from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
 
 from notelens.core.errors import NotelensError
 
@@ -20,11 +24,13 @@ _PARSED = (".xml", ".rels", ".qde", ".txt")  # a project's recordings are never 
 
 
 def escapes(name: str) -> bool:
+    """Whether a path would lead out of its archive."""
     return bool(_ESCAPING.search(name))
 
 
 @contextmanager
 def opened(path: Path, kind: str) -> Iterator[zipfile.ZipFile]:
+    """Yield the archive, once it is within the limits. `kind`, such as "a Word file", is for errors."""
     try:
         with zipfile.ZipFile(path) as archive:
             _check(archive, path)
@@ -61,6 +67,7 @@ def _check(archive: zipfile.ZipFile, path: Path) -> None:
 
 
 def check_size(members: list[zipfile.ZipInfo], path: Path) -> None:
+    """Refuse members that would unpack to more than the limits."""
     packed = min(sum(member.compress_size for member in members), path.stat().st_size)
     if sum(member.file_size for member in members) > min(MAX_UNPACKED, max(SMALL, MAX_RATIO * packed)):
         raise NotelensError(
@@ -69,7 +76,22 @@ def check_size(members: list[zipfile.ZipInfo], path: Path) -> None:
         )
 
 
+def parse_xml(data: bytes, path: Path) -> Element:
+    """The root, with every tag's namespace dropped. `path` is for errors."""
+    try:
+        root = fromstring(data, forbid_dtd=True)
+    except DefusedXmlException:
+        raise no_entities(path) from None
+    except (ParseError, LookupError, ValueError) as error:
+        place = f", line {error.position[0]} of its XML" if isinstance(error, ParseError) else ""
+        raise NotelensError(f"{path}{place}: the XML is damaged. Save or export it again.") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
 def no_entities(path: Path) -> NotelensError:
+    """The error for XML with a DTD."""
     return NotelensError(
         f"{path}: its XML declares a DTD or entities, which are not safe to read. Export it again."
     )

@@ -16,7 +16,10 @@ CONVENTIONS = {
     for line_end, line_words in (("", "CRLF as two"), ("-lf", "CRLF as one"))
     for unit, unit_words in (("codepoints", "code points"), ("utf16", "UTF-16 units"))
 }
-_BY_ORIGIN = {"notelens": "codepoints$", "nvivo": "utf16$", "atlas": ".*-lf$"}  # settles ties only
+# What each program is known to count, which settles ties only.
+_BY_ORIGIN = {"nvivo": "utf16$", "atlas": ".*-lf$", "doccano": "utf16$", "python": "codepoints$"}
+_COUNTED_DIFFERENTLY = re.compile("\r\n|[\U00010000-\U0010ffff]")
+_UNCUT = 4  # outweighs the three lesser signs of a fit together
 _WORD = re.compile(r"\w\w")
 
 
@@ -32,6 +35,11 @@ class Selected:
 
 def to_code_points(selected: Selected, convention: str) -> list[tuple[int, int] | None]:
     """None for a range that falls outside the text or inside a character."""
+    if _counts_alike(selected):
+        return [
+            (start, end) if 0 <= start <= end <= len(selected.text) else None
+            for start, end in selected.ranges
+        ]
     chars, _ = encode([selected.text])
     widths = 1 + (chars > 0xFFFF) * convention.startswith("utf16")
     if "-lf" in convention:
@@ -45,9 +53,16 @@ def to_code_points(selected: Selected, convention: str) -> list[tuple[int, int] 
     return [(start, end) if fit else None for (start, end), fit in zip(found.tolist(), fits, strict=True)]
 
 
-def choose(texts: Sequence[Selected], origin: str, source: Input) -> str:
-    """The convention under which the most ranges begin and end at the edges of words."""
-    if asked := source.options.offsets:
+def _counts_alike(selected: Selected) -> bool:
+    return not selected.has_mark and not _COUNTED_DIFFERENTLY.search(selected.text)
+
+
+def choose(texts: Sequence[Selected], origin: str, infile: Input) -> str:
+    """The convention under which the most ranges begin and end at the edges of words.
+
+    `origin` names the program that counted, which settles a tie.
+    """
+    if asked := infile.options.offsets:
         if asked not in CONVENTIONS:
             raise unknown("--offsets convention", asked, CONVENTIONS)
         return asked
@@ -69,12 +84,10 @@ def choose(texts: Sequence[Selected], origin: str, source: Input) -> str:
         if vendor in origin.lower():
             tied = [name for name in tied if re.match(pattern, name)] or tied
     if rivals := [name for name in tied if readings[name] != readings[tied[0]]]:
-        raise source.error(
-            f"its highlights fit two ways of counting characters equally well. Pass --offsets {tied[0]} or "
-            f"--offsets {rivals[0]}, and check a highlight."
-        )
-    clean, total = sum(fit >= 8 for fit in fits[tied[0]]), len(fits[tied[0]])
-    tell = source.warn if clean < 0.8 * total else source.note
+        cause = "its highlights fit two ways of counting characters equally well. Check one after choosing."
+        raise infile.ask(cause, "offsets", {name: CONVENTIONS[name] for name in (tied[0], rivals[0])})
+    clean, total = sum(fit >= 2 * _UNCUT for fit in fits[tied[0]]), len(fits[tied[0]])
+    tell = infile.warn if clean < 0.8 * total else infile.note
     if total:
         tell(
             f"offsets count {CONVENTIONS[tied[0]]} (--offsets {tied[0]}): {clean:,} of {total:,} highlights "
@@ -84,10 +97,10 @@ def choose(texts: Sequence[Selected], origin: str, source: Input) -> str:
 
 
 def _fit(text: str, bounds: tuple[int, int] | None, name: str) -> int:
-    """4 for each end that cuts no word; 1 for each that takes in no space, and 1 if the name agrees."""
+    """_UNCUT for each end that cuts no word; 1 for each that takes in no space, and 1 if the name agrees."""
     if bounds is None:
-        return -8
+        return -2 * _UNCUT
     start, end = bounds
     uncut = sum(not (at and _WORD.match(text, at - 1)) for at in bounds)
     tight = (not text[start : start + 1].isspace()) + (not text[end - 1 : end].isspace())
-    return 4 * uncut + tight + bool(name and text.startswith(name[:12], start))
+    return _UNCUT * uncut + tight + bool(name and text.startswith(name[:12], start))

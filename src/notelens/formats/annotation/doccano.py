@@ -8,15 +8,16 @@ import orjson
 import polars as pl
 
 from notelens.core.corpus import Corpus
-from notelens.formats.frames import MIXED, ROW, records
+from notelens.formats import offsets
+from notelens.formats.frames import MIXED, records
 from notelens.formats.input import Input
+from notelens.formats.jsonrows import frame_of
 from notelens.formats.native import json_values
-from notelens.formats.tables import jsonshape
 
 NOTHING_APPLIES = "nothing applies"  # our mark on a row whose empty list is meant
 
 
-def adapt(frame: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, int]:
+def adapt(frame: pl.DataFrame, infile: Input) -> tuple[pl.DataFrame, int]:
     """Native columns for a frame that is doccano's, and the number of rows that may not have been read."""
     schema = frame.schema
     has_entities = "entities" in schema and "relations" in schema
@@ -27,16 +28,55 @@ def adapt(frame: pl.DataFrame, source: Input) -> tuple[pl.DataFrame, int]:
     rows = [_row(value) for value in values]
     if key == "labels" and "Comments" not in schema and not any("spans" in row for row in rows):
         return frame, 0
-    source.note(f"read as a doccano export, with the labels in {key!r}.")
+    infile.note(f"read as a doccano export, with the labels in {key!r}.")
     sure = frame[NOTHING_APPLIES].to_list() if NOTHING_APPLIES in schema else [False] * len(rows)
     empty = [
         row for row, is_sure in zip(rows, sure, strict=True) if row["labels"] in ([], "") and not is_sure
     ]
-    if source.options.empty_labels != "none":
+    if infile.options.empty_labels != "none":
         for row in empty:
             row["labels"] = None
-    found = jsonshape.parse(b"\n".join(map(orjson.dumps, rows)), source)[0].drop(ROW)
+    _count_code_points(rows, frame["text"], "Comments" in schema, infile)
+    found = frame_of(rows, infile)
+    if (
+        "Comments" in schema
+        and "memo" not in schema
+        and any(memos := list(map(_memo, json_values(frame["Comments"]))))
+    ):
+        found = found.with_columns(memo=pl.Series(memos, dtype=pl.String))
     return frame.drop(key, NOTHING_APPLIES, strict=False).with_columns(found), len(empty)
+
+
+def _count_code_points(rows: list[dict[str, Any]], texts: pl.Series, is_export: bool, infile: Input) -> None:
+    """doccano's page counts UTF-16 units, but spans that a program put into it count code points."""
+    if texts.dtype != pl.String:
+        return
+    marked = {
+        at: offsets.Selected(texts[at], False, [(start, end) for start, end, _ in spans], [""] * len(spans))
+        for at in texts.str.contains(r"[\x{10000}-\x{10FFFF}]").arg_true()
+        if (spans := rows[at].get("spans")) and all(_is_offset(each) for span in spans for each in span[:2])
+    }
+    if marked:
+        origin = "doccano" if is_export else "python"
+        convention = offsets.choose(list(marked.values()), origin, infile)
+        for at, selected in marked.items():
+            for span, bounds in zip(
+                rows[at]["spans"], offsets.to_code_points(selected, convention), strict=True
+            ):
+                span[:2] = bounds or (-1, -1)  # which is then refused, with its line
+
+
+def _is_offset(value: Any) -> bool:
+    return type(value) is int and 0 <= value < 2**31
+
+
+def _memo(comments: Any) -> str | None:
+    texts = (
+        [each.get("comment") if isinstance(each, dict) else each for each in comments]
+        if isinstance(comments, list)
+        else []
+    )
+    return "\n".join(each for each in texts if isinstance(each, str)) or None
 
 
 def _row(value: Any) -> dict[str, Any]:

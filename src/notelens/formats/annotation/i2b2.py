@@ -19,13 +19,13 @@ _LINE_END = re.compile(r"\r\n|\n|\r")
 _CONCEPT = re.compile(r'c=".*" +(\d{1,9}):\d+ +(\d{1,9}):\d+ *\|\| *e="(.+)"', re.IGNORECASE)
 
 
-def rows(texts: dict[str, str], source: Input) -> pl.DataFrame:
+def rows(texts: dict[str, str], infile: Input) -> pl.DataFrame:
     """A row a line, but for blank lines. A text with no label file is not read."""
     found = []
     for name, text in texts.items():
         lines = _LINE_END.split(text)
         coded = {
-            key: _labels(path, len(lines)) for key in CONCEPTS if (path := source.concepts.get((name, key)))
+            key: _labels(path, len(lines)) for key in CONCEPTS if (path := infile.concepts.get((name, key)))
         }
         every: list[dict[str, Any]] = [
             {"doc": name, "text": line} | {key: coded[key][at] for key in coded}
@@ -55,14 +55,16 @@ def _labels(path: str, line_count: int) -> list[list[str]]:
 
 
 def write(batches: Iterable[Corpus], folder: Path) -> None:
+    """Write each document's lines, and its labels and predictions beside it, into `folder`."""
     name_file = file_names()
     for name, document in documents_of(batches):
         stem = name_file(name)
         lines = [_LINE_END.sub(" ", row["text"]) for row in document]
         (folder / f"{stem}.txt").write_bytes("".join(f"{line}\n" for line in lines).encode())
         for key, ending in CONCEPTS.items():
-            # The format can't mark one row as not read, so a partly read document goes out as not read.
-            if all(row.get(key) is not None for row in document):
+            # The format can't mark one row or label as not read, so such a document goes out as not read.
+            is_known = key != "labels" or not any(row.get("unknown") for row in document)
+            if is_known and all(row.get(key) is not None for row in document):
                 concepts = [
                     f'c="{line}" {number}:0 {number}:{max(len(line.split()) - 1, 0)}||e="{label}"\n'
                     for number, (line, row) in enumerate(zip(lines, document, strict=True), 1)

@@ -1,5 +1,6 @@
 """Label Studio's JSON, an array of tasks. Any other .json file is read as an array, or lines, of rows."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -9,79 +10,98 @@ import orjson
 import polars as pl
 
 from notelens.core.corpus import Corpus
+from notelens.formats.annotation.controls import Controls, MisplacedSpan, Row
 from notelens.formats.decoding import decode
 from notelens.formats.frames import records
 from notelens.formats.input import Input
 from notelens.formats.native import metadata_name
-from notelens.formats.offsets import Selected, to_code_points
 from notelens.formats.tables import columns, jsonl
 
 MAX_BYTES = 1 << 30
-Row = dict[str, Any]
+_KEPT = ("doc", "person", "scores", "unknown")  # reserved columns that we write into a task's data
+_ADDRESS = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://\S+|/data/(?:upload/|local-files/?\?).+)")
 
 
-class _Misplaced(Exception):
-    pass
-
-
-def read(source: Input) -> Iterator[pl.DataFrame]:
-    if source.path.stat().st_size > MAX_BYTES:
-        raise source.error(f"a .json file may hold {MAX_BYTES >> 30} GB. Export it in parts, or as .jsonl.")
-    text = decode(source.path.read_bytes(), source.path)
+def read(infile: Input) -> Iterator[pl.DataFrame]:
+    """A row for each annotation that was not cancelled, and an unread one for each task without any."""
+    if infile.path.stat().st_size > MAX_BYTES:
+        raise infile.error(f"a .json file may hold {MAX_BYTES >> 30} GB. Export it in parts, or as .jsonl.")
+    text = decode(infile.path.read_bytes(), infile.path, infile.options.encoding)
     try:
         tasks = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         if text.lstrip().startswith("{") and text.lstrip().partition("\n")[0].rstrip().endswith("}"):
-            return jsonl.read(source)
-        raise source.error(
+            return jsonl.read(infile)
+        raise infile.error(
             f"this is not valid JSON ({error.msg}). Export it again.", f"line {error.lineno}"
         ) from None
     tasks = tasks if isinstance(tasks, list) else [tasks]
     if not any(
         isinstance(task, dict) and isinstance(task.get("data"), dict) and "text" not in task for task in tasks
     ):
-        return jsonl.from_records(tasks, source, "item")
-    rows = []
-    for number, task in enumerate(tasks, 1):
-        try:
-            rows += _rows(task, source)
-        except _Misplaced:
-            message = "a span's offsets don't match its text, in code points or UTF-16. Correct or remove it."
-            raise source.error(message, f"task {number}") from None
-        except (KeyError, TypeError, AttributeError, OverflowError):
-            message = (
-                "this is not a Label Studio task with text. Export as JSON again, or pass --text-column."
-            )
-            raise source.error(message, f"task {number}") from None
+        return jsonl.from_records(tasks, infile, "item")
+    rows = _rows_of(tasks, infile)
     if any("spans" in row for row in rows):
         rows = [row if row["labels"] is None else row | {"spans": row.get("spans", [])} for row in rows]
     unread = sum(row["labels"] is None for row in rows)
-    source.note(f"read as a Label Studio export; {unread:,} tasks have no annotation, and count as not read.")
-    return jsonl.from_records(rows, source, "row", aliases=not all("doc" in row for row in rows))
+    infile.note(f"read as a Label Studio export; {unread:,} tasks have no annotation, and count as not read.")
+    return jsonl.from_records(rows, infile, "row", aliases=not all("doc" in row for row in rows))
 
 
-def _rows(task: Row, source: Input) -> list[Row]:
-    """A row for each annotation that was not cancelled. Drafts are ignored."""
+def _rows_of(tasks: list[Any], infile: Input) -> list[Row]:
+    controls, rows, number, addresses = Controls(infile), [], 0, 0
+    try:
+        for number, task in enumerate(tasks, 1):  # noqa: B007 (the errors name it)
+            addresses += bool(_ADDRESS.fullmatch(_text(task, infile)[1]))
+            for annotation in (*_annotations(task), *_predictions(task)):
+                controls.learn(annotation)
+        if 2 * addresses > len(tasks):
+            raise infile.error(
+                "its tasks hold the addresses of files, not their text. Import the texts themselves into "
+                "Label Studio, or put each file's text in its task's data in place of the address."
+            )
+        for number, task in enumerate(tasks, 1):  # noqa: B007
+            rows += _rows(task, controls, infile)
+    except MisplacedSpan:
+        message = "a span's offsets don't match its text, in code points or UTF-16. Correct or remove it."
+        raise infile.error(message, f"task {number}") from None
+    except (KeyError, TypeError, AttributeError, OverflowError):
+        message = "this is not a Label Studio task with text. Export as JSON again, or pass --text-column."
+        raise infile.error(message, f"task {number}") from None
+    return rows
+
+
+def _annotations(task: Row) -> list[Row]:
+    given = task.get("annotations") or task.get("completions") or ()
+    return [each for each in given if not (each.get("was_cancelled") or each.get("skipped"))]
+
+
+def _predictions(task: Row) -> list[Row]:
+    return [each for each in task.get("predictions") or () if isinstance(each, dict)][-1:]
+
+
+def _text(task: Row, infile: Input) -> tuple[str, str]:
+    """The text's key in the task's data, and the text."""
     data = task["data"]
-    wanted = source.options.text_column or next(iter(columns.best_named("text", list(data))), None)
-    key = wanted or (next(iter(data)) if len(data) == 1 else "text")
-    text = "" if data[key] is None else data[key]
-    if not isinstance(text, str):
+    key = infile.options.text_column or next(iter(columns.best_named("text", list(data))), None)
+    key = key or (next(iter(data)) if len(data) == 1 else "text")
+    if not isinstance(data[key], str | None):
         raise TypeError
-    kept = ("doc", "person", "scores")
-    base: Row = {key if wanted else "text": text, "labels": None}
+    return key, data[key] or ""
+
+
+def _rows(task: Row, controls: Controls, infile: Input) -> list[Row]:
+    key, text = _text(task, infile)
+    base: Row = {infile.options.text_column or "text": text, "labels": None}
     base |= {
-        name if name in kept else metadata_name(name): value for name, value in data.items() if name != key
+        name if name in _KEPT else metadata_name(name): value
+        for name, value in task["data"].items()
+        if name != key
     }
-    for prediction in [each for each in task.get("predictions") or () if isinstance(each, dict)][-1:]:
-        base["predicted"], regions = _results(prediction, text, source)
-        base |= {"regions": regions} if regions else {}
-    rows = []
-    for annotation in task.get("annotations") or task.get("completions") or ():
-        if not (annotation.get("was_cancelled") or annotation.get("skipped")):
-            labels, spans = _results(annotation, text, source)
-            rows.append(base | {"labels": labels} | ({"spans": spans} if spans else {}) | _coder(annotation))
-    return rows or [base]
+    for prediction in _predictions(task):
+        found = controls.read(prediction, text)
+        base |= {"predicted": found["labels"]} | ({"regions": found["spans"]} if "spans" in found else {})
+    return [base | controls.read(each, text) | _coder(each) for each in _annotations(task)] or [base]
 
 
 def _coder(annotation: Row) -> Row:
@@ -91,38 +111,6 @@ def _coder(annotation: Row) -> Row:
     if isinstance(user, str) or (isinstance(user, dict) and number is None):
         number = crc32(orjson.dumps(user)) % 10_000
     return {} if number is None else {"coder": f"annotator {number}"}
-
-
-def _results(annotation: Row, text: str, source: Input) -> tuple[list[str], list[Row]]:
-    names, spans = [], []
-    for result in annotation.get("result") or ():
-        kind, value = result.get("type"), result.get("value") or {}
-        if kind == "choices":
-            names += value["choices"]
-        elif kind == "taxonomy":
-            names += ["/".join(path) for path in value["taxonomy"]]
-        elif kind == "labels":
-            start, end = _bounds(value, text)
-            spans += [{"start": start, "end": end, "label": label} for label in value["labels"]]
-        else:
-            source.warn(f"results of type {str(kind)[:30]!r} are not labels, and were left out.")
-    return list(dict.fromkeys([*names, *(span["label"] for span in spans)])), spans
-
-
-def _bounds(value: Row, text: str) -> tuple[int, int]:
-    given, quoted = (value["start"], value["end"]), value.get("text")
-    if not all(type(offset) is int for offset in given):
-        raise TypeError
-    for convention in ("codepoints", "utf16", "codepoints-lf", "utf16-lf"):
-        (bounds,) = to_code_points(Selected(text, False, [given], []), convention)
-        if bounds and (quoted is None or _squeezed(text[bounds[0] : bounds[1]]) == _squeezed(quoted)):
-            return bounds
-    raise _Misplaced
-
-
-def _squeezed(text: str) -> str:
-    """Label Studio quotes a line break as a backslash and an n."""
-    return text.replace("\r\n", "\n").replace("\\n", "\n")
 
 
 def write(batches: Iterable[Corpus], path: Path) -> None:

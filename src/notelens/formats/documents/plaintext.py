@@ -1,6 +1,7 @@
-"""Text and Word files, one document each, split into sentences."""
+"""Text, Word and PDF files, one document each, split into sentences."""
 
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 
 import polars as pl
@@ -12,38 +13,39 @@ from notelens.formats.input import Input
 from notelens.text.codepoints import encode
 
 BLOCK_CHARACTERS = 2_000_000
+_READERS = {"docx": "word", "pdf": "pdf"}
 
 
-def read(source: Input) -> Iterator[pl.DataFrame]:
+def read(infile: Input) -> Iterator[pl.DataFrame]:
+    """The sentences of `infile.documents`, a block of whole documents at a time."""
+    infile.unit = "sentences"
     texts: dict[str, str] = {}
     size = 0
-    with task("Reading documents", len(source.documents)) as advance:
-        for number, (name, path) in enumerate(source.documents.items(), 1):
-            texts[name] = _text_of(path)
+    with task("Reading documents", len(infile.documents)) as advance:
+        for number, (name, path) in enumerate(infile.documents.items(), 1):
+            texts[name] = _text_of(path, infile)
             size += len(texts[name]) + 100
             advance(1)
-            if size > BLOCK_CHARACTERS or number == len(source.documents):
+            if size > BLOCK_CHARACTERS or number == len(infile.documents):
                 yield (
-                    i2b2.rows(texts, source)
-                    if source.concepts
+                    i2b2.rows(texts, infile)
+                    if infile.concepts
                     else sentences(list(texts), list(texts.values()))
                 )
                 texts, size = {}, 0
-    if source.concepts:
-        unread = sum((name, "labels") not in source.concepts for name in source.documents)
-        source.note(
+    if infile.concepts:
+        unread = sum((name, "labels") not in infile.concepts for name in infile.documents)
+        infile.note(
             f"read as i2b2, a sentence a line; {unread:,} files have no .con.txt, so count as not read."
         )
     else:
-        source.note(f"{len(source.documents):,} text or Word files, split into sentences.")
+        infile.note(f"{len(infile.documents):,} documents, split into sentences.")
 
 
-def _text_of(path: str) -> str:
-    if path.lower().endswith(".docx"):
-        from notelens.formats.documents import word
-
-        return word.read_text(Path(path))
-    return read_text(path)
+def _text_of(path: str, infile: Input) -> str:
+    if module := _READERS.get(path.rpartition(".")[2].lower()):
+        return import_module(f"notelens.formats.documents.{module}").read_text(Path(path))
+    return read_text(path, infile.options.encoding, infile.encodings)
 
 
 def sentences(names: Sequence[str], texts: Sequence[str]) -> pl.DataFrame:
