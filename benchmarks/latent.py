@@ -88,9 +88,9 @@ def speed_rows(corpora: Path) -> Iterator[list[str]]:
     def one_round(recipe: str, rows: Corpus, floor: int) -> Callable[[], Any]:
         examples = examples_of(rows, floor)
         if recipe == "latent":
-            chains = latent.Learner(examples, templates_named(latent.FEATURES), 0)
+            chains = latent.ChainTrainer(examples, templates_named(latent.FEATURES), 0)
             return lambda: next(chains.rounds(0.05, 0.5, 1))
-        tagger = nrc_latent.Learner(examples, templates_named(["base", "thesaurus"]), False, 0)
+        tagger = nrc_latent.TaggerTrainer(examples, templates_named(["base", "thesaurus"]), False, 0)
         return lambda: next(tagger.rounds(0.01, 5 / 15, 1 / 15, 1))
 
     recipes = {"nrc-latent": {"system": "submitted"}, "latent": {"c": 0.05, "balance": 0.5, "rounds": 1}}

@@ -37,11 +37,11 @@ def test_vectors_follow_the_papers_scaling_with_unknown_words_counted(texts, new
         return {name: count * scale for name, count in (base | Counter(grams)).items()}
 
     rows = np.arange(len(texts))
-    design = Extraction(Batch(texts), rows, 1).design(templates_named(["base", "character"]), "nrc", rows)
+    fitted = Extraction(Batch(texts), rows, 1).fit_space(templates_named(["base", "character"]), "nrc", rows)
     for row, text in enumerate(texts):
-        assert vector(design.space, design.rows(rows), row) == pytest.approx(expected(text))
-    known = {name: value for name, value in expected(new).items() if name in design.space.names}
-    assert vector(design.space, design.space.vectors(Batch([new])).rows, 0) == pytest.approx(known)
+        assert vector(fitted.space, fitted.rows(rows), row) == pytest.approx(expected(text))
+    known = {name: value for name, value in expected(new).items() if name in fitted.space.names}
+    assert vector(fitted.space, fitted.space.vectors(Batch([new])).rows, 0) == pytest.approx(known)
 
 
 @given(st.lists(st.text("abAB .é😀", max_size=14), max_size=5))
@@ -91,7 +91,9 @@ def test_the_floor_counts_groups_among_the_folds_training_rows():
     extraction, templates = Extraction(Batch(texts), groups, 3), templates_named(["unigrams"])
 
     def kept(rows):
-        return extraction.design(templates, "counts", np.array(rows)).space.pruned()[0].strings()["unigrams"]
+        return (
+            extraction.fit_space(templates, "counts", np.array(rows)).space.pruned()[0].strings()["unigrams"]
+        )
 
     assert kept([0, 1, 2, 3, 4]) == ["ann", "tea"]
     assert kept([0, 1, 2, 4]) == []

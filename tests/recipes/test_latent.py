@@ -163,11 +163,15 @@ def test_the_tagger_counts_the_rows_that_it_cannot_use(cost):
         [*corpus.frame["labels"].to_list(), LABELS, LABELS, many],
     )
     model = notelens.train(
-        Corpus.from_texts(texts, labels=labels), "nrc-latent", {"system": "submitted", "cost": cost}
+        Corpus.from_texts(texts, labels=labels),
+        "nrc-latent",
+        {"system": "submitted", "cost": cost, "min_documents": 1},
     )
     too_short, too_many = model.card["notes"]
     assert "more labels than tokens: 2." in too_short
     assert "more than 8 labels" in too_many
     assert token_f1(model, generated(50, 1, phrase)) > 0.8
     with pytest.raises(NotelensError, match="more labels than tokens"):
-        notelens.train(Corpus.from_texts(["dosh"] * 5, labels=[LABELS] * 5), "nrc-latent")
+        notelens.train(
+            Corpus.from_texts(["dosh"] * 5, labels=[LABELS] * 5), "nrc-latent", {"min_documents": 1}
+        )

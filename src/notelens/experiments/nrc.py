@@ -18,7 +18,6 @@ from notelens.experiments.table import (
 )
 from notelens.experiments.trial import System, Trial
 from notelens.stats import confusions as confusion_counts
-from notelens.stats.metrics import count
 
 _ADDED = ("sentence", "thesaurus", "character", "document")
 # Each row's settings, and its F1 on the i2b2 test set in the paper.
@@ -46,9 +45,7 @@ def ablation(trial: Trial) -> Iterator[Table]:
     for name, (settings, published) in ABLATIONS.items():
         system = System("nrc", settings)
         run, held_out = trial.run(system), trial.counts(system)
-        found = run.fitted.search
-        judged = trial.examples(run.settings).judged
-        tuning = count(trial.train_gold, found.predictions[found.best()] & judged)
+        tuning = run.fitted.search.tuning_counts()
         rows.append([name, f"{run.fitted.chosen['c']:.4g}", *scores(tuning), *scores(held_out), published])
     table = Table(
         "nrc-ablation",

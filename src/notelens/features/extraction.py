@@ -88,8 +88,6 @@ class Extraction:
         space = FeatureSpace(vocabularies, scheme, np.concatenate(weights), factors)
         return FittedSpace(space, counts, self._base_scales if scheme == "nrc" else None)
 
-    design = fit_space
-
     def _extract(self, templates: Sequence[Template]) -> None:
         collectors = [Collector(template, self.floor) for template in templates]
         scales, token_counts = [], []

@@ -6,26 +6,30 @@ from notelens.features.vocabulary import group_frequencies
 from notelens.solvers.sparse import Rows
 from notelens.stats.folds import grouped_folds
 
-CROSS_FITTING_FOLDS = 5
+CROSS_FITTING_FOLDS = 5  # so that a training row's sums come from a table nearly as full as the final one
 
 
-def odds_table(stems: Rows, gold: np.ndarray, groups: np.ndarray, floor: int) -> np.ndarray:
+def odds_table(
+    stems: Rows, gold: np.ndarray, groups: np.ndarray, floor: int, judged: np.ndarray | None = None
+) -> np.ndarray:
     """ln(ad / bc) over sentence counts, [stems, labels]; 0 for a stem in fewer than `floor` groups.
 
     Each count is smoothed with the label's share of the sentences. Adding a half instead would tie every
-    rare word to every rare label.
+    rare word to every rare label. A label counts only the rows that are True in its column of `judged`.
     """
     from scipy.sparse import csr_array
 
-    in_rows, in_groups = group_frequencies(stems, np.arange(stems.height), groups)
+    judged = np.ones(gold.shape, bool) if judged is None else judged
+    in_groups = group_frequencies(stems, np.arange(stems.height), groups)[1]
     present = csr_array(
         (np.ones_like(stems.values), stems.columns, stems.starts), (stems.height, stems.width)
     )
-    both, with_label = present.T @ gold.astype(np.float64), gold.sum(axis=0)
-    stem_only, label_only = in_rows[:, None] - both, with_label - both
-    neither = len(gold) - with_label - stem_only
-    varies = (with_label > 0) & (with_label < len(gold))
-    prior = np.where(varies, with_label / max(len(gold), 1), 0.5)
+    has, lacks = gold & judged, ~gold & judged
+    both, stem_only = (present.T @ each.astype(np.float64) for each in (has, lacks))
+    with_label, without = has.sum(axis=0), lacks.sum(axis=0)
+    label_only, neither = with_label - both, without - stem_only
+    varies = (with_label > 0) & (without > 0)
+    prior = np.where(varies, with_label / np.maximum(with_label + without, 1), 0.5)
     odds = (both + prior) * (neither + 1 - prior) / ((stem_only + 1 - prior) * (label_only + prior))
     return np.where((in_groups >= floor)[:, None] & varies, np.log(odds), 0).astype(np.float32)
 
@@ -43,10 +47,14 @@ def odds_features(sums: np.ndarray) -> Rows:
     return Rows(starts, columns.astype(np.uint32), matrix[rows, columns], matrix.shape[1])
 
 
-def cross_fitted_sums(stems: Rows, gold: np.ndarray, groups: np.ndarray, floor: int, seed: int) -> np.ndarray:
+def cross_fitted_sums(
+    stems: Rows, gold: np.ndarray, groups: np.ndarray, floor: int, seed: int, judged: np.ndarray | None = None
+) -> np.ndarray:
     """Each training row's sums, from a table that saw no label of its document or person."""
     folds, sums = grouped_folds(gold, groups, CROSS_FITTING_FOLDS, seed), np.zeros(gold.shape, np.float32)
     for fold in np.unique(folds):
         own, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        sums[own] = stems.take(own).times(odds_table(stems.take(others), gold[others], groups[others], floor))
+        known = None if judged is None else judged[others]
+        table = odds_table(stems.take(others), gold[others], groups[others], floor, known)
+        sums[own] = stems.take(own).times(table)
     return sums

@@ -23,7 +23,7 @@ from notelens.training.regions.spans import marked_tokens
 from notelens.training.search import Trials
 from notelens.training.settings import Setting, Settings, common_settings
 
-FEATURES = ("base", "sentence", "thesaurus", "character", "document", "prefixes", "edges")
+FEATURES = ("base", "shape", "thesaurus", "four-grams", "document", "prefixes", "edges")
 SETTINGS = (
     common_settings(FEATURES, folds=5)
     | thresholds.SETTINGS
@@ -36,36 +36,57 @@ SETTINGS = (
         "rounds": Setting(0, most=100),
     }
 )
+# The first of each is the usual best.
 _GRID: dict[str, tuple[Any, ...]] = {"c": (0.05, 0.025, 0.1), "balance": (0.5, 0.25), "rounds": (1, 2, 3)}
-_PASSES, _TOLERANCE = 4, 0.02
+_PASSES = 4  # of Pegasos in each round: few, since it starts from the linear model's weights
+_TOLERANCE = 0.02  # of that linear model, which is only a start
+# Micro-F1 peaks where a model gives about as many labels as people did, or somewhat more.
+_PREDICTED_OVER_GOLD = np.array([0.85, 1, 1.15, 1.3])
 _MANY_ROWS = 50_000  # past which the usual values are used, since a search would take too long
 
 
-class Learner:
+class ChainTrainer:
     """One training set, with the linear model that makes the first imputation."""
 
     def __init__(self, examples: Examples, templates: Sequence[Template], seed: int) -> None:
         rows, self.seed = np.arange(len(examples)), seed
-        space = examples.features.design(
-            templates, "tfidf", rows, standard.LENGTHS, examples.gold
-        ).space.pruned()[0]
+        judged = examples.judged if examples.is_weighted else None
+        fitted = examples.features.fit_space(
+            templates, "tfidf", rows, standard.LENGTHS, examples.gold, judged
+        )
+        space = fitted.space.pruned()[0]
+        # "Any label" is known where one was given, or where all were looked for.
+        is_any_known = examples.gold.any(axis=1) | examples.judged.all(axis=1)
+        self.weights = np.column_stack([examples.weights, is_any_known])
         self.data, self.targets = chains_of(examples.batch.take(rows), space), _with_any(examples.gold)
         self.given = _given_marks(examples)
-        positives = self.targets.sum(axis=0)
-        self.odds = (len(rows) - positives).clip(1) / positives.clip(1)
+        negatives, positives = (
+            (each * self.weights).sum(axis=0, dtype=float) for each in (~self.targets, self.targets)
+        )
+        self.odds = negatives.clip(1) / positives.clip(1)
         costs = _GRID["c"][0] * np.array([np.ones(len(positives)), self.odds ** _GRID["balance"][0]])
-        weights = fit_svm(self.data.rows, self.targets, costs, squared=True, tolerance=_TOLERANCE, seed=seed)
+        weights = fit_svm(
+            self.data.rows,
+            self.targets,
+            costs,
+            weights=self.weights,
+            squared=True,
+            tolerance=_TOLERANCE,
+            seed=seed,
+        )
         self.start = LinearModel(space, weights, np.zeros(len(positives), np.float32))
 
     def rounds(self, c: float, balance: float, count: int) -> Iterator[LatentModel]:
+        """The model after each of `count` rounds of imputing and retraining."""
         weights, regularisation = self.start.matrix, 1 / (c * max(len(self.targets), 1))
         for done in range(count):
             weights = train_round(self.data, self.targets, weights, regularisation, self.odds**balance, _PASSES,
-                                  self.seed + done, self.given)  # fmt: skip
+                                  self.seed + done, self.given, self.weights)  # fmt: skip
             yield LatentModel(self.start.space, weights, self.start.thresholds)
 
 
 def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
+    """Choose c, the balance and the rounds over the folds, train the chains, and add the second stage."""
     templates, folds = templates_named(settings["features"]), examples.folds(settings["folds"], seed)
     usual = slice(None if len(examples) <= _MANY_ROWS else 1)
     grid = {name: [settings[name]] if settings[name] else values[usual] for name, values in _GRID.items()}
@@ -75,22 +96,22 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
 
     def score_fold(train: np.ndarray, test: np.ndarray) -> Iterator[np.ndarray]:
         """Each candidate's margins, and beside them its scores for whole rows."""
-        learner = Learner(examples.take(train), templates, seed)
+        trainer = ChainTrainer(examples.take(train), templates, seed)
         starts[folds.numbers[test[0]]], data = (
-            learner.start,
-            chains_of(examples.batch.take(test), learner.start.space),
+            trainer.start,
+            chains_of(examples.batch.take(test), trainer.start.space),
         )
         for c, balance in product(grid["c"], grid["balance"]):
-            for done, model in enumerate(learner.rounds(c, balance, max(grid["rounds"])), 1):
+            for done, model in enumerate(trainer.rounds(c, balance, max(grid["rounds"])), 1):
                 if done in grid["rounds"]:
                     yield np.hstack(
                         [best_margins(data, model.lanes, count + 1), data.rows.times(model.matrix)]
                     )
 
-    trials = Trials.run(score_fold, (len(candidates), 2 * count + 2), examples.gold, folds, _ranking_f1)
+    trials = Trials.run(score_fold, candidates, examples, folds, measure=_ranking_f1, width=2 * (count + 1))
     best = trials.best()
     with progress.task("Training"):
-        *_, model = Learner(examples, templates, seed).rounds(*candidates[best])
+        *_, model = ChainTrainer(examples, templates, seed).rounds(*candidates[best])
     if settings["regions"] == "auto":
         sizes = region_sizes(examples, folds, [starts[fold] for fold in range(len(folds))])
     else:
@@ -123,12 +144,10 @@ def _given_marks(examples: Examples) -> np.ndarray | None:
     return np.where(_with_any(is_marked)[batch.token_rows], _with_any(inside), np.int8(-1))
 
 
-def _ranking_f1(gold: np.ndarray, scores: np.ndarray) -> float:
+def _ranking_f1(gold: np.ndarray, scores: np.ndarray, judged: np.ndarray) -> float:
     """Micro-F1, averaged over thresholds near its highest, so that no one threshold's luck decides."""
-    margins = scores[:, : gold.shape[1]]
-    shares = np.minimum(gold.sum() * np.array([0.85, 1, 1.15, 1.3]) / max(gold.size, 1), 1)
-    return (
-        sum(micro_f1(gold, margins > bar) for bar in np.quantile(margins, 1 - shares)) / 4
-        if gold.size
-        else 0.0
-    )
+    margins, gold = scores[:, : gold.shape[1]][judged][:, None], gold[judged][:, None]
+    if not gold.size:
+        return 0.0
+    bars = np.quantile(margins, 1 - np.minimum(gold.mean() * _PREDICTED_OVER_GOLD, 1))
+    return float(np.mean([micro_f1(gold, margins > bar) for bar in bars]))

@@ -1,18 +1,16 @@
 """NRC's one classifier per label: class weights, and one C* for all labels by cross-validation."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from notelens.core import progress
-from notelens.core.compute import in_threads
 from notelens.features.catalogue import templates_named
 from notelens.features.template import Template
 from notelens.models.linear import LinearModel
 from notelens.solvers.svm import fit_svm, svm_path
-from notelens.stats.metrics import ratio
 from notelens.training.examples import Examples, Fitted, Folds
+from notelens.training.search import Trials
 from notelens.training.settings import Setting, Settings, common_settings
 
 SETTINGS = common_settings(("base", "sentence", "thesaurus", "character", "document"), folds=10) | {
@@ -20,93 +18,90 @@ SETTINGS = common_settings(("base", "sentence", "thesaurus", "character", "docum
     "c": Setting(0.0, most=1e9),  # 0: by cross-validation
     "squared_hinge": Setting(False),
 }
+# The values of C* are these powers of two times the paper's scale. Public corpora choose -3 to -1.
 FIRST_EXPONENTS = range(-4, 2)
-_FURTHEST_EXPONENTS = (-12, 7)
-# Looser than the final fit's: the search only has to rank values that are a factor of two apart.
+_LOWEST_EXPONENT, _HIGHEST_EXPONENT = -12, 7
+# A search only has to rank values that are a factor of two apart, so it solves more roughly than the final fit.
 SEARCH_TOLERANCE = 0.02
+# From the solution at half the cost, these rounds of passes give 98 to 99% of the exact solution's predictions.
+_SEARCH_ROUNDS = 3
+# Past the first grid, a doubling of C* doubles the final fit's time, so it must gain this much micro-F1.
+_WORTH_DOUBLING = 0.0025
 
 
-def class_costs(gold: np.ndarray, weighted: bool) -> np.ndarray:
-    """[(negative, positive), labels] for C* = 1. A label with no example costs nothing, and is never given."""
-    positives = gold.sum(axis=0)
-    sizes = np.array([len(gold) - positives, positives])
-    return (1 / np.maximum(sizes, 1) if weighted else np.ones(sizes.shape)) * (positives > 0)
+def class_costs(gold: np.ndarray, weighted: bool, weights: np.ndarray | None = None) -> np.ndarray:
+    """[(negative, positive), labels] for C* = 1: one over the size of each class, or ones if not `weighted`.
+
+    `weights` [rows, labels] is what each pair counts for. A label with no example costs nothing, and is never given.
+    """
+    sizes = np.array(
+        [(each if weights is None else each * weights).sum(axis=0) for each in (~gold, gold)], float
+    )
+    return (1 / np.maximum(sizes, 1) if weighted else np.ones(sizes.shape)) * (sizes[1] > 0)
 
 
-@dataclass(frozen=True)
-class Search:
-    """Out-of-fold predictions [values, rows, labels] for each value of C*, in rising order."""
-
-    values: np.ndarray
-    predictions: np.ndarray
-    gold: np.ndarray
-
-    def best(self, rows: np.ndarray | slice = slice(None)) -> int:
-        """Where micro-F1 on these rows is highest; of equals, the middle one."""
-        gold = self.gold[rows]
-        counts = np.array(
-            [[np.count_nonzero(each[rows] & gold), np.count_nonzero(each[rows])] for each in self.predictions]
-        )
-        scores = ratio(2 * counts[:, 0], counts[:, 1] + np.count_nonzero(gold))
-        equals = np.flatnonzero(scores == scores.max())
-        return int(equals[len(equals) // 2])
+def pair_weights(examples: Examples, rows: np.ndarray) -> np.ndarray | None:
+    """These rows' weights as the solvers take them: None where every pair counts once."""
+    return examples.weights[rows] if examples.is_weighted else None
 
 
 def search(
     examples: Examples, templates: Sequence[Template], folds: Folds, settings: Settings, seed: int
-) -> Search:
-    """Try powers of two around the paper's scale, and go further while the best is at an edge."""
+) -> Trials:
+    """Predictions for rising values of C*: the first grid, and all beyond an edge if the best is at that edge."""
     examples.features.counted(templates)
-    centre = len(examples) / 2 if settings["class_weights"] else 1.0
 
-    def predict(values: np.ndarray) -> np.ndarray:
-        def held_out(fold: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
-            train, test = fold
-            design, gold = examples.features.design(templates, "nrc", train), examples.gold[train]
-            costs, test_rows = class_costs(gold, settings["class_weights"]), design.rows(test)
+    def tried(values: np.ndarray) -> Trials:
+        def predict(train: np.ndarray, test: np.ndarray) -> Iterator[np.ndarray]:
+            fitted, gold = examples.features.fit_space(templates, "nrc", train), examples.gold[train]
+            weights, test_rows = pair_weights(examples, train), fitted.rows(test)
+            costs = class_costs(gold, settings["class_weights"], weights)
             wanted = np.bincount(test_rows.columns, minlength=test_rows.width) > 0
             test_rows = test_rows.keep_columns(wanted)
-            path = svm_path(design.rows(train), gold, [value * costs for value in values], wanted=wanted,
-                            squared=settings["squared_hinge"], tolerance=SEARCH_TOLERANCE, seed=seed)  # fmt: skip
-            return [test_rows.times(weights) > 0 for weights in path]
+            for matrix in svm_path(
+                fitted.rows(train), gold, [value * costs for value in values], weights=weights, wanted=wanted,
+                squared=settings["squared_hinge"], tolerance=SEARCH_TOLERANCE, seed=seed,
+                rounds=_SEARCH_ROUNDS if len(values) > 1 else None,
+            ):  # fmt: skip
+                yield test_rows.times(matrix) > 0
 
-        predictions = np.zeros((len(values), *examples.gold.shape), bool)
-        with progress.task("Choosing C", len(folds)) as advance:
-            for (_, test), predicted in zip(folds, in_threads(held_out, folds), strict=True):
-                predictions[:, test] = predicted
-                advance(1)
-        return predictions
+        return Trials.run(predict, values.tolist(), examples, folds, kind=bool, is_ordered=True)
 
     if settings["c"]:
-        return Search(np.array([settings["c"]]), predict(np.array([settings["c"]])), examples.gold)
-    exponents = np.array(FIRST_EXPONENTS)
-    predictions = predict(centre * 2.0**exponents)
-    while True:
-        found = Search(centre * 2.0**exponents, predictions, examples.gold)
-        best = exponents[found.best()]
-        if exponents[0] < best < exponents[-1] or best in _FURTHEST_EXPONENTS:
-            return found
-        more = best + np.array([1, 2] if best == exponents[-1] else [-2, -1])
-        exponents = np.concatenate([exponents, more])
-        predictions = np.concatenate([predictions, predict(centre * 2.0**more)])[np.argsort(exponents)]
-        exponents.sort()
+        return tried(np.array([settings["c"]]))
+    scale = len(examples) / 2 if settings["class_weights"] else 1.0
+    low, high = FIRST_EXPONENTS[0], FIRST_EXPONENTS[-1]
+    found = tried(scale * 2.0 ** np.arange(low, high + 1))
+    if found.best() == 0:
+        return tried(scale * 2.0 ** np.arange(_LOWEST_EXPONENT, high + 1))
+    if found.best() == high - low:
+        return _while_gaining(tried(scale * 2.0 ** np.arange(low, _HIGHEST_EXPONENT + 1)), high - low)
+    return found
+
+
+def _while_gaining(found: Trials, edge: int) -> Trials:
+    """Without the values past `edge` that gain next to nothing. With near-copies, F1 creeps up for ever."""
+    f1 = np.array([found.measure(found.gold, each, found.judged) for each in found.scores])
+    last = edge + int(np.argmax((f1 - _WORTH_DOUBLING * np.arange(len(f1)))[edge:]))
+    return replace(found, candidates=found.candidates[: last + 1], scores=found.scores[: last + 1])
 
 
 def fit_at(
     examples: Examples, templates: Sequence[Template], c: float, settings: Settings, seed: int
 ) -> LinearModel:
+    """The model of all the examples at one value of C*."""
     rows = np.arange(len(examples))
-    design = examples.features.design(templates, "nrc", rows)
-    costs = c * class_costs(examples.gold, settings["class_weights"])
-    weights = fit_svm(design.rows(rows), examples.gold, costs, squared=settings["squared_hinge"], seed=seed)
-    return LinearModel.above_floor(design.space, weights)
+    fitted, weights = examples.features.fit_space(templates, "nrc", rows), pair_weights(examples, rows)
+    costs = c * class_costs(examples.gold, settings["class_weights"], weights)
+    matrix = fit_svm(
+        fitted.rows(rows), examples.gold, costs, weights=weights, squared=settings["squared_hinge"], seed=seed
+    )
+    return LinearModel.above_floor(fitted.space, matrix)
 
 
 def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
-    templates, folds = templates_named(settings["features"]), examples.folds(settings["folds"], seed)
-    found = search(examples, templates, folds, settings, seed)
-    held_out = np.zeros_like(examples.gold)
-    for others, own in folds:
-        held_out[own] = found.predictions[found.best(others), own]
-    c = float(found.values[found.best()])
-    return Fitted(fit_at(examples, templates, c, settings, seed), held_out, {"c": c}, search=found)
+    """Choose C* by micro-F1 over the folds, and train on all the examples with it."""
+    templates = templates_named(settings["features"])
+    found = search(examples, templates, examples.folds(settings["folds"], seed), settings, seed)
+    c = found.candidates[found.best()]
+    return Fitted(fit_at(examples, templates, c, settings, seed), found.held_out(), {"c": c}, search=found)

@@ -13,17 +13,18 @@ from notelens.features.catalogue import templates_named
 from notelens.features.sequences import sequences_of
 from notelens.features.template import Template
 from notelens.models.tagger import Tagger
-from notelens.recipes.nrc import SEARCH_TOLERANCE, class_costs
+from notelens.recipes.nrc import SEARCH_TOLERANCE, class_costs, pair_weights
 from notelens.solvers.decode import MOST_TRACKED
 from notelens.solvers.pegasos import Costs, fit_tagger, impute
 from notelens.solvers.svm import fit_svm
-from notelens.stats.metrics import micro_f1
 from notelens.training.examples import Examples, Fitted
 from notelens.training.search import Trials
 from notelens.training.settings import Setting, Settings, common_settings
 
 
 class Grid(NamedTuple):
+    """The values to try. Those of the two fixed systems are the paper's."""
+
     regularisation: Sequence[float]
     costs: Sequence[tuple[float, float]]  # omission, commission
     rounds: Sequence[int]
@@ -43,26 +44,34 @@ SETTINGS = common_settings(("base", "thesaurus"), folds=5) | {
     "commission": Setting(0.0, most=1000),
     "rounds": Setting(0, most=100),
 }
-_PASSES = 10
+_PASSES = 10  # of Pegasos in each round
+_STARTING_COST = 1 / 8  # C* over the rows, for the first imputation: what `nrc`'s search usually chooses
 _MOST_STATES = 50_000_000  # of one row's search, at four bytes each
 
 
-class Learner:
+class TaggerTrainer:
     """One training set, with the per-label model that makes the first imputation."""
 
     def __init__(self, examples: Examples, templates: Sequence[Template], by_set: bool, seed: int) -> None:
         rows, self.gold, self.by_set, self.seed = np.arange(len(examples)), examples.gold, by_set, seed
-        design = examples.features.design(templates, "nrc", rows)
-        costs = len(rows) / 8 * class_costs(self.gold, weighted=True)
-        start = fit_svm(design.rows(rows), self.gold, costs, tolerance=SEARCH_TOLERANCE, seed=seed)
+        fitted, weights = examples.features.fit_space(templates, "nrc", rows), pair_weights(examples, rows)
+        self.judged = examples.judged
+        costs = len(rows) * _STARTING_COST * class_costs(self.gold, True, weights)
+        start = fit_svm(
+            fitted.rows(rows), self.gold, costs, weights=weights, tolerance=SEARCH_TOLERANCE, seed=seed
+        )
         # The bias becomes the price of a segment. Above zero, it would cut rows into as many as it could.
         start[0] = np.minimum(start[0], -1)
-        space, kept = design.space.pruned()
+        space, kept = fitted.space.pruned()
         # The paper's values of lambda suit plain counts; scaled features would need far smaller ones.
         self.space, self.start = replace(space, scheme="counts"), np.pad(start[kept], ((0, 0), (1, 0)))
         self.data = sequences_of(examples.batch.take(rows), self.space)
         sizes, labels = np.diff(self.data.starts), self.gold.sum(axis=1)
-        states = sizes * 2.0 ** np.minimum(labels, 60) * (self.gold.shape[1] + 1 if by_set else labels + 1)
+        states = (
+            sizes
+            * 2.0 ** np.minimum(labels, MOST_TRACKED + 1)
+            * (self.gold.shape[1] + 1 if by_set else labels + 1)
+        )
         self.is_too_short = labels > sizes
         self.is_too_large = ~self.is_too_short & ((labels > MOST_TRACKED) | (states > _MOST_STATES))
         self.rows = np.flatnonzero(~self.is_too_short & ~self.is_too_large & (sizes > 0))
@@ -76,11 +85,20 @@ class Learner:
             before, tags = tags, impute(self.data, self.gold, self.rows, weights)
             if before is None or not np.array_equal(before, tags):
                 weights = fit_tagger(
-                    self.data, self.gold, self.rows, tags, regularisation, costs, _PASSES, self.seed
+                    self.data,
+                    self.gold,
+                    self.rows,
+                    tags,
+                    regularisation,
+                    costs,
+                    _PASSES,
+                    self.seed,
+                    self.judged,
                 )
             yield Tagger(self.space, weights)
 
     def notes(self) -> tuple[str, ...]:
+        """For the model card: how many rows could not be used, and why."""
         reasons = {
             "more labels than tokens": self.is_too_short,
             f"more than {MOST_TRACKED} labels, or too many for so long a text": self.is_too_large,
@@ -93,10 +111,11 @@ class Learner:
 
 
 def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
+    """Choose lambda, the costs and the rounds by micro-F1 over the folds, and train on all the examples."""
     templates, by_set = templates_named(settings["features"]), settings["cost"] == "corrected"
-    learner = Learner(examples, templates, by_set, seed)
-    if not examples.gold[learner.rows].any():
-        raise NotelensError(" ".join(["No row with a label can train this recipe.", *learner.notes()]))
+    trainer = TaggerTrainer(examples, templates, by_set, seed)
+    if not examples.gold[trainer.rows].any():
+        raise NotelensError(" ".join(["No row with a label can train this recipe.", *trainer.notes()]))
     system = SYSTEMS[settings["system"]]
     costs = dict.fromkeys(
         (settings["omission"] or miss, settings["commission"] or extra) for miss, extra in system.costs
@@ -109,25 +128,17 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     rounds = [settings["rounds"]] if settings["rounds"] else system.rounds
 
     def score_fold(train: np.ndarray, test: np.ndarray) -> Iterator[np.ndarray]:
-        own, batch = Learner(examples.take(train), templates, by_set, seed), examples.batch.take(test)
+        own, batch = TaggerTrainer(examples.take(train), templates, by_set, seed), examples.batch.take(test)
         for point in points:
             for done, model in enumerate(own.rounds(*point, max(rounds)), 1):
                 if done in rounds:
                     yield model.tag(batch).margins
 
-    candidates = list(product(points, rounds))
-    folds = examples.folds(settings["folds"], seed)
     trials = Trials.run(
-        score_fold,
-        (len(candidates), len(examples.labels)),
-        examples.gold,
-        folds,
-        lambda gold, scores: micro_f1(gold, scores > 0),
+        score_fold, list(product(points, rounds)), examples, examples.folds(settings["folds"], seed)
     )
-    (regularisation, omission, commission), count = candidates[trials.best()]
+    (regularisation, omission, commission), count = trials.candidates[trials.best()]
     with progress.task("Training"):
-        *_, model = learner.rounds(regularisation, omission, commission, count)
+        *_, model = trainer.rounds(regularisation, omission, commission, count)
     chosen = {"lambda": regularisation, "omission": omission, "commission": commission, "rounds": count}
-    return Fitted(
-        model, trials.scores[trials.choices(), np.arange(len(examples))] > 0, chosen, learner.notes()
-    )
+    return Fitted(model, trials.held_out(), chosen, trainer.notes())

@@ -15,6 +15,7 @@ from notelens.core.compute import kernel
 OUTSIDE = 0
 # Searching over the subsets of k tags takes 2^k times the time and the memory.
 MOST_TRACKED = 8
+_BARELY = 1e-9  # the margin of a tag that won on a tie: it was given, so it must be above zero
 
 
 @kernel
@@ -26,7 +27,7 @@ def constrained(scores: np.ndarray, openings: np.ndarray, gold: np.ndarray, tags
     allowed = np.zeros(len(gold) + 1, np.int64)
     for place in range(len(gold)):
         allowed[place + 1] = gold[place]
-    return _search(scores, openings, allowed, len(gold), -np.inf, tags)
+    return _best_path(scores, openings, allowed, len(gold), -np.inf, tags)
 
 
 @kernel
@@ -57,12 +58,12 @@ def augmented(
         if not is_gold:
             allowed[place] = tag
             place += 1
-    best = _search(scores, charged, allowed, len(gold) * by_set, omission, tags)
+    best = _best_path(scores, charged, allowed, len(gold) * by_set, omission, tags)
     return best + omission * len(gold) * (not by_set)
 
 
 @kernel
-def _search(
+def _best_path(
     scores: np.ndarray,
     openings: np.ndarray,
     allowed: np.ndarray,
@@ -95,7 +96,7 @@ def _search(
                 is_top = first == subset * width + place
                 source, score = (second, runner_up) if is_top else (first, top)
                 score += openings[allowed[place]]
-                target = (subset | (1 << place >> 1 if place <= tracked else 0)) * width + place
+                target = (subset | (1 << (place - 1) if 1 <= place <= tracked else 0)) * width + place
                 if score > following[target] or (score == following[target] and source % width == OUTSIDE):
                     following[target], came_from[token, target] = score, source
         for subset in range(subsets):
@@ -127,7 +128,7 @@ def tag_rows(
     spare = np.empty(len(tags), np.int64)
     for row in range(len(margins)):
         own, own_tags = scores[starts[row] : starts[row + 1]], tags[starts[row] : starts[row + 1]]
-        best = _search(own, openings[row], everything, np.int64(0), 0.0, own_tags)
+        best = _best_path(own, openings[row], everything, np.int64(0), 0.0, own_tags)
         through = _best_through(own, openings[row])
         for tag in range(1, width):
             margins[row, tag - 1] = min(through[tag] - best, 0.0)
@@ -135,8 +136,8 @@ def tag_rows(
             if tag != OUTSIDE and margins[row, tag - 1] <= 0:
                 for place in range(width - 1):
                     fewer[place] = place + (place >= tag)
-                without = _search(own, openings[row], fewer, np.int64(0), 0.0, spare)
-                margins[row, tag - 1] = max(best - without, 1e-9)
+                without = _best_path(own, openings[row], fewer, np.int64(0), 0.0, spare)
+                margins[row, tag - 1] = max(best - without, _BARELY)
 
 
 @kernel

@@ -28,7 +28,10 @@ from notelens.solvers.lanes import (
 from notelens.solvers.pegasos import descend
 from notelens.solvers.sparse import Rows, dot
 
-ROW_SHARE, REGION_SHARE = 0.5, 0.8
+ROW_SHARE, REGION_SHARE = 0.5, 0.8  # saved models rely on these
+_STEEPEST = (
+    2  # the loss's slope from a margin of -1 down, so that one wrong label can't throw the weights far
+)
 _BLANK_MARGIN = -3.0  # a row with no token has no marking
 # Pegasos's first steps would erase the starting weights, so they count as this many passes already made.
 _HEAD_START = 3
@@ -78,29 +81,33 @@ def train_round(
     passes: int,
     seed: int,
     given: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """Impute each label's markings with the weights `start` [features, labels], and fit new weights to them.
 
     `given` [tokens, labels] is 1 or 0 where the marking is known, and -1 where it is to be imputed.
+    `weights` [rows, labels] multiplies each pair's loss, and 0 leaves the pair out.
     """
     arguments, rows = data.arguments(), np.flatnonzero(np.diff(data.starts))
     steps = _HEAD_START * max(len(rows), 1)
 
-    def solve(first: int, block: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    def solve(first: int, block: np.ndarray, factors: np.ndarray) -> np.ndarray:
         marks = best_marks(data, block)
         if given is not None:
             known = given[:, first : first + LANES]
             np.copyto(marks[:, : known.shape[1]], known, where=known >= 0)
         block *= regularisation * steps
         return descend(
-            lambda order, done, sums: _sweep(*arguments, marks, signs, costs, order, done, regularisation, sums),
+            lambda order, done, sums: _sweep(*arguments, marks, factors, order, done, regularisation, sums),
             block, rows, regularisation, passes, seed, steps,
         )  # fmt: skip
 
-    firsts = range(0, positive.shape[1], LANES)
-    blocks = map(
-        solve, firsts, to_lanes(start), to_lanes(np.where(positive, 1, -1)), to_lanes(omission[None])
+    # What a pair's loss is multiplied by, with the sign of its class.
+    factors = np.where(positive, omission.astype(np.float32), np.float32(-1)) * (
+        1 if weights is None else weights
     )
+    firsts = range(0, positive.shape[1], LANES)
+    blocks = map(solve, firsts, to_lanes(start), to_lanes(factors))
     return from_lanes(blocks, positive.shape[1])
 
 
@@ -152,12 +159,14 @@ def _sweep(
     token_starts: np.ndarray, columns: np.ndarray, values: np.ndarray,
     starts: np.ndarray, gains: np.ndarray, prices: np.ndarray, kinds: np.ndarray, costs: np.ndarray,
     scores: np.ndarray, trail: np.ndarray,
-    marks: np.ndarray, signs: np.ndarray, omission: np.ndarray,
+    marks: np.ndarray, factors: np.ndarray,
     order: np.ndarray, steps: int, regularisation: float, sums: np.ndarray,
 ) -> None:  # fmt: skip
+    """With w = sums / (lambda t), each row adds  factor * clip(1 - y margin, 0, 2) * d margin / d w  to `sums`."""
     for place, row in enumerate(order):
         first, size = starts[row], starts[row + 1] - starts[row]
-        scale, sign = 1 / (regularisation * (steps + place)), load(signs, row)
+        scale, factor = 1 / (regularisation * (steps + place)), load(factors, row)
+        sign = where_above(factor, 0, 1, -1)
         _score_tokens(token_starts, columns, values, gains, prices, first, size, sums, scale, scores)
         imputed = before = splat(0)
         for token in range(first, first + size):
@@ -168,9 +177,7 @@ def _sweep(
         region = where_above(sign, 0, imputed, best_marking(scores, size, kinds, first, costs, trail))
         whole = dot(row_columns, row_values, row_starts[row], row_starts[row + 1], sums)
         short = 1 - sign * (whole * (scale * ROW_SHARE) + region * REGION_SHARE)
-        step = where_above(short, 2, 2, where_above(short, 0, short, 0)) * where_above(
-            sign, 0, load(omission, 0), sign
-        )
+        step = where_above(short, _STEEPEST, _STEEPEST, where_above(short, 0, short, 0)) * factor
         if not any_above(step * step, 0):
             continue
         for at in range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1])):

@@ -16,7 +16,8 @@ from notelens.core.compute import kernel
 from notelens.solvers.decode import augmented, constrained
 from notelens.solvers.sparse import Rows
 
-_SAMPLES_A_PASS = 6
+_SAMPLES_A_PASS = 6  # of w for its mean: each costs a sweep over every weight
+_FORBIDDEN = -1e18  # for a segment's opening; finite, so that sums of it stay ordered
 
 
 class Sequences(NamedTuple):
@@ -53,13 +54,18 @@ def fit_tagger(
     costs: Costs,
     passes: int,
     seed: int,
+    judged: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Weights [features, tags] that prefer `tags` on these rows."""
+    """Weights [features, tags] that prefer `tags` on these rows.
+
+    A label that is False in a row of `judged` [rows, labels] is no rival there, so it learns nothing from the row.
+    """
     gold_tags = _gold_tags(gold)
+    judged = np.ascontiguousarray(np.ones(gold.shape, bool) if judged is None else judged)
 
     def sweep(order: np.ndarray, steps: int, sums: np.ndarray) -> None:
-        _sweep(data.starts, *data.tokens[:3], *data.wholes[:3], *gold_tags, tags, order, steps, regularisation,
-               *costs, sums)  # fmt: skip
+        _sweep(data.starts, *data.tokens[:3], *data.wholes[:3], *gold_tags, judged, tags, order, steps,
+               regularisation, *costs, sums)  # fmt: skip
 
     sums = np.zeros((data.tokens.width, gold.shape[1] + 1), np.float32)
     return descend(sweep, sums, rows, regularisation, passes, seed, len(rows))
@@ -123,6 +129,7 @@ def _sweep(
     whole_values: np.ndarray,
     gold_starts: np.ndarray,
     gold: np.ndarray,
+    judged: np.ndarray,
     tags: np.ndarray,
     order: np.ndarray,
     steps: int,
@@ -132,6 +139,7 @@ def _sweep(
     by_set: bool,
     sums: np.ndarray,
 ) -> None:
+    """With w = sums / (lambda t), each row adds f(x, its tags) - f(x, the best rival with its cost) to `sums`."""
     width = sums.shape[1]
     for place, row in enumerate(order):
         first, size = starts[row], starts[row + 1] - starts[row]
@@ -149,6 +157,9 @@ def _sweep(
         for at in range(whole_starts[row], whole_starts[row + 1]):
             for tag in range(width):
                 openings[tag] += sums[whole_columns[at], tag] * whole_values[at] * scale
+        for tag in range(1, width):
+            if not judged[row, tag - 1]:
+                openings[tag] = _FORBIDDEN
         augmented(
             scores,
             openings,

@@ -36,7 +36,7 @@ from notelens.solvers.sparse import Rows, dot
 MOST_PASSES = 2000  # text needs tens; a cost far too large for its rows could take for ever
 _UNBOUNDED = 1e30  # the squared hinge's ceiling on alpha: finite, so that a weight of 0 makes it 0
 _TINY = 1e-12  # keeps an empty row, or a label with no cost, from dividing by zero
-# Stepping past each coordinate's minimum saves passes; any step below 2 converges.
+# Stepping past each coordinate's minimum saves passes; any step below 2 converges. Cut short, it only adds noise.
 _STEP = 1.25
 _WORTH_FOLDING = 0.1  # a smaller share of the columns does not repay a copy of the rows
 # Between full passes, the rows with most of the gap get up to two more, costing up to 0.6 of a full one.
@@ -90,10 +90,12 @@ def svm_path(
     tolerance: float = 1e-3,
     seed: int = 0,
     wanted: np.ndarray | None = None,
+    rounds: int | None = None,
 ) -> Iterator[np.ndarray]:
     """As `fit_svm` for each costs of `path` in turn, starting each from the solution before.
 
-    With `wanted`, a mask, it gives the coefficients of those columns only.
+    With `wanted`, a mask, it gives the coefficients of those columns only. With `rounds`, it stops after that
+    many full passes at each costs even if short of the tolerance, so its time does not depend on the costs.
     """
     problem = _Folded(rows, np.ones(rows.width, bool) if wanted is None else wanted)
     signs = to_lanes(np.where(positive, np.int8(1), np.int8(-1)))
@@ -101,7 +103,7 @@ def svm_path(
     blocks = [_Block(problem, *each, squared, seed) for each in zip(signs, factors, strict=True)]
     for costs in path:
         jobs = zip(blocks, to_lanes(np.asarray(costs, np.float32)), strict=True)
-        solved = list(in_threads(lambda job: job[0].solve(job[1], tolerance), jobs))
+        solved = list(in_threads(lambda job: job[0].solve(job[1], tolerance, rounds), jobs))
         yield from_lanes(solved, positive.shape[1])
 
 
@@ -136,7 +138,7 @@ class _Block:
         self.weights = aligned_zeros(problem.rows.width + 1)
         self.random = np.random.default_rng(seed)
 
-    def solve(self, costs: np.ndarray, tolerance: float) -> np.ndarray:
+    def solve(self, costs: np.ndarray, tolerance: float, rounds: int | None) -> np.ndarray:
         problem = self.problem
         limits = _Limits.of(costs, self.squared)
         everything = np.arange(len(self.signs))
@@ -151,18 +153,22 @@ class _Block:
         def is_solved(gap: np.ndarray, objective: np.ndarray) -> bool:
             return bool(np.all(gap <= tolerance * (objective - gap)))
 
-        for _ in range(MOST_PASSES):
-            gap, objective = sweep(self.random.permutation(everything), _STEP)
+        step = 1.0 if rounds else _STEP
+        for _ in range(rounds or MOST_PASSES):
+            gap, objective = sweep(self.random.permutation(everything), step)
             # A pass that moves only estimates the gap, so confirm with one that stands still.
             if is_solved(gap, objective) and is_solved(*sweep(everything, 0.0)):
                 break
             # A few rows hold most of the gap: go over those again before the next full pass.
             busy = np.flatnonzero(row_gaps > row_gaps.mean() / 2)
             for _ in range(min(_MOST_BUSY_PASSES, round(_BUSY_BUDGET * len(everything) / (len(busy) + 1)))):
-                sweep(self.random.permutation(busy), _STEP)
+                sweep(self.random.permutation(busy), step)
             limits.gap_scale[:] = 1 / (np.abs(objective) + _TINY)
         else:
-            log.warning("The solver stopped short of its tolerance. A smaller cost would converge sooner.")
+            if not rounds:
+                log.warning(
+                    "The solver stopped short of its tolerance. A smaller cost would converge sooner."
+                )
         weights = self.weights.take(problem.places, axis=0)
         weights[problem.folded] = (self.alphas * self.signs).take(problem.owners, axis=0) * problem.values
         return weights

@@ -16,6 +16,7 @@ from notelens.features.templates.ngrams import BIAS
 from notelens.features.templates.stems import STEMS
 from notelens.models.linear import LinearModel
 from notelens.models.oslo import NEVER, OsloModel
+from notelens.recipes.nrc import pair_weights
 from notelens.solvers.lanes import LANES
 from notelens.solvers.sparse import Rows, side_by_side
 from notelens.solvers.svm import svm_path
@@ -46,7 +47,7 @@ class Fold:
         self, examples: Examples, train: np.ndarray, test: np.ndarray, settings: Settings, seed: int
     ) -> None:
         self.examples, self.train, self.test, self.settings, self.seed = examples, train, test, settings, seed
-        self.gold = examples.gold[train]
+        self.gold, self.weights = examples.gold[train], pair_weights(examples, train)
         self.templates = {name: templates_of([name])[1:] for name in settings["features"]}
         self._parts: dict[Template, tuple[FeatureSpace, Rows, Rows]] = {}
 
@@ -54,9 +55,9 @@ class Fold:
         """A template's features above the privacy floor, and the training and test rows in them."""
         if template not in self._parts:
             scheme = "presence" if self.settings["presence"] else "counts"
-            design = self.examples.features.design([template], scheme, self.train)  # type: ignore[arg-type]
-            space, kept = design.space.pruned()
-            train, test = (design.rows(rows).keep_columns(kept) for rows in (self.train, self.test))
+            fitted = self.examples.features.fit_space([template], scheme, self.train)  # type: ignore[arg-type]
+            space, kept = fitted.space.pruned()
+            train, test = (fitted.rows(rows).keep_columns(kept) for rows in (self.train, self.test))
             self._parts[template] = space, train, test
         return self._parts[template]
 
@@ -64,14 +65,16 @@ class Fold:
     def odds(self) -> tuple[np.ndarray, Rows, Rows]:
         """The table of log odds, and the features that it gives the training and test rows."""
         _, train, test = self.part(STEMS)
-        seen = train, self.gold, self.examples.groups[self.train], self.examples.features.floor
-        sums = cross_fitted_sums(*seen, self.seed)
+        seen = train, self.gold, self.examples.writers[self.train], self.examples.features.floor
+        judged = self.examples.judged[self.train]
+        sums = cross_fitted_sums(*seen, self.seed, judged)
         # Unscaled, the sums are far longer than the counts, and drown any template that they join.
         scale = 1 / _mean_length(np.square(sums).sum(axis=1))
-        table = odds_table(*seen) * scale
+        table = odds_table(*seen, judged) * scale
         return table, odds_features(sums * scale), odds_features(test.times(table))
 
     def stateless(self, features: Combination) -> list[Template]:
+        """The combination's templates, but for the log odds, which are learnt from labels."""
         return list(
             dict.fromkeys(each for name in features if name != LOG_ODDS for each in self.templates[name])
         )
@@ -92,10 +95,16 @@ class Fold:
         # SVMlight's intercept is free. A constant column as long as a typical row costs next to nothing.
         constant = [Rows.from_dense(np.full((len(rows), 1), norm)) for rows in (self.train, self.test)]
         train, test = (side_by_side(blocks) for blocks in zip(constant, *parts, strict=True))
-        gold = self.gold[:, labels]
+        gold, counts = self.gold[:, labels], None if self.weights is None else self.weights[:, labels]
+        # SVMlight's default C is one over the square of the rows' mean length.
         c = (self.settings["c"] or norm**-2) * gold.any(axis=0)
         for weights in svm_path(
-            train, gold, [np.array([c, c * js]) for js in path], tolerance=tolerance, seed=self.seed
+            train,
+            gold,
+            [np.array([c, c * js]) for js in path],
+            weights=counts,
+            tolerance=tolerance,
+            seed=self.seed,
         ):
             scores = test.times(weights)
             weights[0] *= norm
@@ -124,6 +133,7 @@ class Fold:
             yield features, np.array(labels), *next(self.solve(features, np.array(labels), [js], tolerance))
 
     def predict(self, choices: Sequence[Choice], tolerance: float) -> np.ndarray:
+        """Booleans [test rows, labels], by each label's chosen classifier."""
         scores = np.zeros((len(self.test), len(choices)), np.float32)
         for _, labels, _, found in self.chosen(choices, tolerance):
             scores[:, labels] = found
@@ -156,6 +166,7 @@ class Fold:
 
 
 def thresholds_of(choices: Sequence[Choice]) -> np.ndarray:
+    """Each label's threshold, out of reach for a dropped label."""
     return np.array([choice.threshold if choice.is_kept else NEVER for choice in choices], np.float32)
 
 

@@ -8,7 +8,7 @@ from notelens.core.errors import NotelensError
 from notelens.features.catalogue import public_name
 from notelens.recipes.nrc import SEARCH_TOLERANCE
 from notelens.recipes.oslo.fold import Choice, Fold
-from notelens.recipes.oslo.search import PARTS, Searches, combinations_of, search
+from notelens.recipes.oslo.search import PARTS, NestedTallies, combinations_of, search
 from notelens.training.examples import Examples, Fitted
 from notelens.training.settings import Setting, Settings, common_settings
 
@@ -25,10 +25,11 @@ SETTINGS = common_settings(TEMPLATES, folds=10) | {
     "objective": Setting("label", choices=("label", "overall", "shared")),
     "drop_labels": Setting(True),
 }
-FINAL_TOLERANCE = 1e-3
+FINAL_TOLERANCE = 1e-3  # of the objective, for the model that is saved
 
 
 def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
+    """Search the combinations of templates and j, and train each label's best on all the examples."""
     names = list(dict.fromkeys(settings["features"]))
     if not names:
         raise NotelensError("The recipe oslo needs a template, as in --set features=stems.")
@@ -36,7 +37,7 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     return fit_from(search(examples, candidates, settings, seed), examples, settings, seed)
 
 
-def fit_from(found: Searches, examples: Examples, settings: Settings, seed: int) -> Fitted:
+def fit_from(found: NestedTallies, examples: Examples, settings: Settings, seed: int) -> Fitted:
     """Choose among the candidates of a search that ran on these examples."""
     folds = list(found.folds)
 

@@ -1,27 +1,26 @@
 """Oslo's joint search of templates and the cost factor j, for each label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from notelens.core import progress
-from notelens.core.compute import in_threads
 from notelens.core.errors import NotelensError
 from notelens.recipes.nrc import SEARCH_TOLERANCE
 from notelens.recipes.oslo.fold import Choice, Combination, Fold, templates_of
 from notelens.recipes.oslo.overall_f1 import OFF, best_overall
 from notelens.stats.metrics import Counts, ratio
 from notelens.training.examples import Examples, Folds
+from notelens.training.search import try_candidates
 from notelens.training.settings import Settings
 
-COST_FACTORS = (1, 2, 3, 4, 6, 10, 20, 50)
+COST_FACTORS = (1, 2, 3, 4, 6, 10, 20, 50)  # j: how many spurious labels a missed one costs
 # The published system's threshold is first, so it wins ties.
 THRESHOLDS = np.array([0, -0.2, 0.2, -0.4, 0.4, -0.6, -0.8], np.float32)
-MOST_TEMPLATES_FOR_ALL = 10
-PARTS = 4
+MOST_TEMPLATES_FOR_ALL = 10  # 1,023 combinations
+PARTS = 4  # each pair of parts costs one more search; with four, each still trains on half of the rows
 
 
 def combinations_of(names: Sequence[str], which: str) -> list[Combination]:
@@ -40,7 +39,7 @@ def combinations_of(names: Sequence[str], which: str) -> list[Combination]:
 
 
 @dataclass(frozen=True)
-class Search:
+class Tallies:
     """Out-of-fold counts for every candidate classifier."""
 
     combinations: list[Combination]
@@ -75,19 +74,20 @@ class Search:
         return choices, Counts(right[best, labels], guessed[best, labels], gold[0])
 
 
-class Searches(NamedTuple):
+class NestedTallies(NamedTuple):
     """The search that chooses the model, and one for each part of the rows that never saw that part.
 
     It is not enough to leave a fold's scores out of the whole search, as the other folds' models trained on
     it. Among hundreds of candidates, that flatters a rare label by several points.
     """
 
-    whole: Search
+    whole: Tallies
     folds: Folds  # fold f is in part f % PARTS
-    without_part: list[Search]
+    without_part: list[Tallies]
 
 
-def search(examples: Examples, candidates: list[Combination], settings: Settings, seed: int) -> Searches:
+def search(examples: Examples, candidates: list[Combination], settings: Settings, seed: int) -> NestedTallies:
+    """Count each candidate's right and wrong predictions on the judged pairs. Its scores would not fit in memory."""
     examples.features.counted(templates_of(settings["features"]))
     js = np.array([settings["j"]] if settings["j"] else COST_FACTORS, float)
     folds = examples.folds(max(settings["folds"], PARTS), seed)
@@ -97,24 +97,27 @@ def search(examples: Examples, candidates: list[Combination], settings: Settings
     for one, other in combinations(range(PARTS), 2):
         scored = {one: np.flatnonzero(parts == other), other: np.flatnonzero(parts == one)}
         jobs.append((np.flatnonzero((parts != one) & (parts != other)), scored))
-    shape = (PARTS + 1, 3, len(candidates), len(js), len(THRESHOLDS), len(examples.labels))
+    splits = [(train, np.concatenate(list(scored.values()))) for train, scored in jobs]
+    shape = (len(Counts._fields), len(candidates), len(js), len(THRESHOLDS), len(examples.labels))
+    tallies = [{target: np.zeros(shape, np.int32) for target in scored} for _, scored in jobs]
 
-    def count_job(job: tuple[np.ndarray, dict[int, np.ndarray]]) -> np.ndarray:
-        train, scored = job
-        fold = Fold(examples, train, np.concatenate(list(scored.values())), settings, seed)
-        counts = np.zeros(shape, np.int32)
-        for number, features in enumerate(candidates):
-            is_on = fold.scores_by_j(features, js, SEARCH_TOLERANCE)[:, None] > THRESHOLDS[:, None, None]
-            for target, rows in scored.items():
-                own, is_on = np.split(is_on, [len(rows)], axis=2)
-                gold = examples.gold[rows]
-                counts[target, :2, number] = (own & gold).sum(axis=2), own.sum(axis=2)
-                counts[target, 2, number] = gold.sum(axis=0)
-            advance(len(train))
-        return counts
+    def score_split(train: np.ndarray, test: np.ndarray) -> Iterator[np.ndarray]:
+        fold = Fold(examples, train, test, settings, seed)
+        return (fold.scores_by_j(features, js, SEARCH_TOLERANCE) for features in candidates)
 
-    work = len(candidates) * sum(len(train) for train, _ in jobs)
-    with progress.task("Choosing templates and j", work) as advance:
-        totals = sum(in_threads(count_job, jobs), np.zeros(shape, np.int64))
-    *without_part, whole = (Search(candidates, js, Counts(*counts)) for counts in totals)
-    return Searches(whole, folds, without_part)
+    def record(job: int, candidate: int, scores: np.ndarray) -> None:
+        is_on = scores[:, None] > THRESHOLDS[:, None, None]
+        for target, rows in jobs[job][1].items():
+            own, is_on = np.split(is_on, [len(rows)], axis=2)
+            own, gold = own & examples.judged[rows], examples.gold[rows]
+            counts = Counts(*tallies[job][target][:, candidate])
+            counts.right[:], counts.guessed[:] = (own & gold).sum(axis=2), own.sum(axis=2)
+            counts.gold[:] = gold.sum(axis=0)
+
+    try_candidates(score_split, splits, len(candidates), record)
+    totals = (
+        np.sum([each[target] for each in tallies if target in each], axis=0, dtype=np.int64)
+        for target in range(PARTS + 1)
+    )
+    *without_part, whole = (Tallies(candidates, js, Counts(*counts)) for counts in totals)
+    return NestedTallies(whole, folds, without_part)
