@@ -46,13 +46,8 @@ class Results:
 
     def prepare(self) -> None:
         """Make the folder, before the long work."""
-        try:
-            if self.folder:
-                self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise NotelensError(
-                f"{self.folder} can't be made a folder: {error.strerror}. Choose another name."
-            ) from error
+        if self.folder:
+            page.make_folder(self.folder)
 
     def add(self, table: Table, trial: Trial) -> None:
         """Write the table, and the page again, so that a stopped run keeps its work."""

@@ -6,12 +6,14 @@ import re
 from base64 import b64encode
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from notelens import __version__
+from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike, replacing
 from notelens.report import palette, plots, wording
 
@@ -42,6 +44,16 @@ def _json_data(value: Any) -> Markup:
 def _as_address(content: bytes, name: str) -> str:
     """A file as the address of a link that saves it."""
     return f"data:{_MEDIA[name.rpartition('.')[2]]};base64,{b64encode(content).decode()}"
+
+
+def make_folder(folder: Path) -> None:
+    """Make the folder for a page's further files, unless it exists."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise NotelensError(
+            f"{folder} can't be made a folder: {error.strerror}. Choose another name."
+        ) from error
 
 
 def write(template: str, path: PathLike, content: dict[str, Any], script: str | None = None) -> None:

@@ -65,6 +65,11 @@ class Forest(Chart):
     column: str = ""  # the heading of those texts; none are printed without one
     is_ratio: bool = False  # a logarithmic axis around 1, which each panel scales for itself
 
+    @property
+    def is_blank(self) -> bool:
+        """True if every mark is hidden or missing."""
+        return all(mark.value is None for panel in self.panels for row in panel.marks for mark in row)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Lines(Chart):
