@@ -20,7 +20,7 @@ def test_a_model_and_its_own_output_score_the_same(cli, planted, tmp_path):
         0,
     )
     assert result["micro"]["precision"] > 0.9 and result["micro"]["recall"] < 0.6
-    assert json.loads(cli("evaluate", tmp_path / "labelled.jsonl", "--json").out) == result
+    assert json.loads(cli("evaluate", tmp_path / "labelled.jsonl", "--json").out) == result | {"recipe": None}
     assert "10 rows that nobody read" in cli("evaluate", tmp_path / "labelled.jsonl").out
     refused = cli("evaluate", tmp_path / "test.jsonl")
     assert refused.code == 1 and "-m" in refused.err

@@ -7,6 +7,7 @@ import pytest
 
 import notelens
 from notelens import Corpus, NotelensError
+from notelens.core.codebook import Code
 from notelens.findings import prevalence, sample, scoring
 
 
@@ -123,12 +124,14 @@ def test_small_counts_and_small_groups_are_hidden_unless_asked_for():
 def test_no_row_is_scored_by_a_model_that_saw_its_writer(planted, monkeypatch):
     corpus = edited(planted(100), person=pl.col("doc").str.slice(1).cast(int) // 2)
     corpus = edited(corpus, labels=pl.when(pl.int_range(500) < 250).then("labels"))
+    corpus = Corpus(corpus.frame, (Code("love", "Fondness."),))
     model, trained, scored = notelens.train(corpus, "nrc", {"min_documents": 2}), [], []
     train, scores = scoring.train, notelens.Model.scores
 
     def watched_train(part, recipe, settings, seed):
         assert (recipe, settings["min_documents"]) == ("nrc", 2)
-        trained.append(set(part.frame["person"]))
+        trained.append(set(part.frame["person"].filter(part.is_read)))
+        assert part.texts == corpus.texts and part.codebook == corpus.codebook
         return train(part, recipe, settings, seed)
 
     monkeypatch.setattr(scoring, "train", watched_train)
@@ -171,10 +174,3 @@ def test_a_sample_in_its_own_file_counts_once(cli, tmp_path):
     assert gap["low"] < 0 < gap["high"]
     cells = [cell for row in csv.reader(table.read_text(encoding="utf-8-sig").splitlines()) for cell in row]
     assert "'=north" in cells and not any(cell.startswith(("=", "-", "+", "@")) for cell in cells)
-
-
-def test_blank_documents_in_a_sample_raise_a_doubt():
-    blanks = edited(
-        study(sample_chance=lambda d: 0.25 if d < 100 else None), labels=pl.when(DOC % 4 == 0).then("labels")
-    )
-    assert "(none)" in " ".join(prevalence(blanks, unseen=True)["notes"])

@@ -24,7 +24,7 @@ def test_no_more_is_hidden_than_needed():
 
 @given(CELLS)
 def test_pooling_leaves_no_small_group(sizes):
-    pooled = small_groups(sizes)
+    pooled = small_groups(sizes, lambda chosen: sizes[chosen].sum(axis=0))
     assert pooled.all() or not any(
         0 < size < 10 for size in [*sizes[~pooled].ravel(), *sizes[pooled].sum(axis=0)]
     )

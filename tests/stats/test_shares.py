@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint, proportions_ztest
 
 from notelens.stats.shares import Units, difference, estimate_share
 
@@ -17,12 +17,12 @@ def counted(hits, size, first=0):
     return estimate_share(Units(np.arange(size)[:, None] < hits, np.ones(size), first + np.arange(size)))
 
 
-def test_a_simple_sample_alone_gives_the_clopper_pearson_interval():
+def test_a_simple_sample_alone_gives_wilsons_interval_or_for_few_counts_the_exact_one():
     hits = np.arange(41)
     share = counted(hits, 40)
-    np.testing.assert_allclose(
-        [share.low, share.high], proportion_confint(hits, 40, method="beta"), atol=1e-9
-    )
+    exact, wilson = (proportion_confint(hits, 40, method=method) for method in ("beta", "wilson"))
+    expected = np.where((hits < 5) | (hits > 35), exact, wilson)
+    np.testing.assert_allclose([share.low, share.high], expected, atol=1e-9)
 
 
 def test_estimates_and_intervals_agree_with_ppi_python():
@@ -84,11 +84,12 @@ def test_a_census_is_exact_about_itself():
     assert share.low == share.estimate == share.high
 
 
-def test_differences_are_close_to_newcombes_and_no_narrower():
-    gap, low, high = difference(counted(120, 400), counted(60, 300, first=400))
+def test_differences_are_newcombes_for_independent_groups():
+    gap, low, high, p = difference(counted(120, 400), counted(60, 300, first=400))
     theirs = confint_proportions_2indep(120, 400, 60, 300, method="newcomb")
     assert gap == pytest.approx(0.1)
-    assert theirs[0] - 0.003 < low <= theirs[0] and theirs[1] <= high < theirs[1] + 0.003
+    np.testing.assert_allclose([low[0], high[0]], theirs)
+    assert p == pytest.approx(proportions_ztest([120, 60], [400, 300])[1], abs=1e-3)
 
 
 def test_writers_in_both_groups_are_compared_with_themselves():

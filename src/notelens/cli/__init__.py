@@ -17,7 +17,7 @@ from notelens.core.errors import NotelensError
 
 COMMANDS = (
     "label", "train", "evaluate", "crossval", "experiment", "inspect",
-    "convert", "sample", "prevalence", "agreement", "report", "review", "download",
+    "convert", "sample", "prevalence", "regress", "agreement", "report", "review", "download",
 )  # fmt: skip
 
 

@@ -13,11 +13,6 @@ from notelens.core.errors import NotelensError, unknown
 from notelens.formats.options import ReadOptions
 
 SUSPECTS_SHOWN = 10
-TITLES = {
-    "kappa": "Cohen's kappa",
-    "alpha": "Krippendorff's alpha",
-    "positive_agreement": "Positive agreement",
-}
 
 
 @with_read_options
@@ -29,6 +24,11 @@ def run(
     ] = None,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Write the coders' merged labels.")] = None,
     miscoded: Annotated[Path | None, typer.Option(help="Write the rows that are probably miscoded.")] = None,
+    disagreements: Annotated[
+        Path | None,
+        typer.Option(help="Write the rows on which coders differ, with their labels side by side."),
+    ] = None,
+    table: Annotated[Path | None, typer.Option(help="Write the figures as a tidy table.")] = None,
     unseen: Unseen = False,
     as_json: AsJson = False,
     seed: Seed = 0,
@@ -39,60 +39,62 @@ def run(
 
     With -m, show the model beside them and list the rows that are probably miscoded.
     """
-    from notelens.findings import agreement, merge_coders, miscoded_rows
+    from notelens import findings
     from notelens.formats import writing
     from notelens.formats.reading import read
     from notelens.models.model import load
+    from notelens.report import table as tables
     from notelens.stats.coders import RULES
 
     if merge and not out:
         raise NotelensError("--merge says how to merge the labels that -o writes. Add -o and a file name.")
     if merge and merge not in RULES:
         raise unknown("way to merge", merge, RULES)
-    if out and miscoded and out.resolve() == miscoded.resolve():
-        raise NotelensError(f"{out} is named by both -o and --miscoded. Give each its own file.")
-    for path in filter(None, (out, miscoded)):
-        writing.check(path, inputs)
+    outputs = [path for path in (out, miscoded, disagreements, table) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise NotelensError("One file is named for two outputs. Give each its own.")
+    for path in outputs:
+        (writing if path in (out, miscoded) else tables).check(path, [*inputs, *filter(None, [model])])
     corpus = read(inputs, reading)
-    result = agreement(
+    result = findings.agreement(
         corpus, load(model) if model else None, with_model=bool(miscoded), unseen=unseen, seed=seed
     )
     if out:
-        writing.write(merge_coders(corpus, merge or "majority"), out, inputs)
-        say(f"Wrote {out}", stderr=True)
+        writing.write(findings.merge_coders(corpus, merge or "majority"), out, inputs)
     if miscoded:
-        writing.write(miscoded_rows(corpus, result), miscoded, inputs)
-        say(f"Wrote {miscoded}", stderr=True)
+        writing.write(findings.miscoded_rows(corpus, result), miscoded, inputs)
+    if disagreements:
+        tables.write_frame(findings.disagreements(corpus), disagreements)
+    if table:
+        tables.write(result, table)
+    for path in outputs:
+        say(f"Wrote {path}", stderr=True)
     (print_json if as_json else _show)(result)
 
 
 def _show(result: dict[str, Any]) -> None:
-    columns = []
+    from notelens.report.wording import AGREEMENT_TITLES, agreement_rows, coefficient
+
     if "labels" in result:
-        say(f"{result['sentences']:,} sentences were read by two or more of: {', '.join(result['coders'])}.")
-        columns += [(title, result, key) for key, title in TITLES.items()]
-    if "model" in result:
-        columns.append(("Model's kappa with the coders", result["model"], "kappa"))
-    if columns:
-        rows = [
-            [label, *(_figure(part["labels"][label], key) for _, part, key in columns)]
-            for label in columns[0][1]["labels"]
-        ]
-        rows.append(["All labels", *(_figure(part["overall"], key) for _, part, key in columns)])
-        print_table(["Label", *(title for title, _, _ in columns)], rows)
+        say(
+            f"{result['sentences']:,} {result['unit']} were read by two or more of: {', '.join(result['coders'])}."
+        )
+    if "labels" in result or "model" in result:
+        print_table(*agreement_rows(result))
         say("\nIn brackets: 95% intervals, which need 5 or more documents or writers to resample.")
     if len(result.get("pairs", ())) > 1:
+        say("The counts are summed over every pair of coders.")
         say()
         keys = ("kappa", "positive_agreement")
         pairs = (
             [
                 " and ".join(pair["coders"]),
                 f"{pair['sentences']:,}",
-                *(_figure(pair["overall"], key) for key in keys),
+                *(coefficient(pair["overall"], key) for key in keys),
             ]
             for pair in result["pairs"]
         )
-        print_table(["Coders", "Sentences", *(TITLES[key] for key in keys)], pairs)
+        print_table(["Coders", result["unit"].capitalize(), *(AGREEMENT_TITLES[key] for key in keys)], pairs)
     if suspects := result.get("miscoded"):
         say(
             f"\nLabels that are probably miscoded: {len(suspects):,}. --miscoded FILE writes them all, with their text."
@@ -110,10 +112,3 @@ def _show(result: dict[str, Any]) -> None:
         print_table(["Row", "Document", "Label", "By the coders", "Model's score"], listed, left=(1, 2, 3))
     for note in result["notes"]:
         say(note)
-
-
-def _figure(entry: dict[str, Any], key: str) -> str:
-    if entry[key] is None:
-        return "-"
-    bounds = entry.get("intervals", {}).get(key)
-    return f"{entry[key]:z.2f}" + (f" ({bounds[0]:z.2f} to {bounds[1]:z.2f})" if bounds else "")

@@ -1,14 +1,14 @@
 """`notelens prevalence`"""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from notelens.cli import results
 from notelens.cli.console import print_json, print_table, say
 from notelens.cli.inputs import Inputs, with_read_options
 from notelens.cli.options import AsJson, ModelPath, Seed
-from notelens.cli.study_options import Finite, ShowSmall, Unit, Unseen
+from notelens.cli.study_options import AssumeRandom, By, Finite, Outputs, ShowSmall, Tidy, Unit, Unseen
 from notelens.formats.options import ReadOptions
 
 
@@ -16,10 +16,21 @@ from notelens.formats.options import ReadOptions
 def run(
     inputs: Inputs,
     model: ModelPath = None,
-    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Compare this column's groups.")] = None,
+    by: By = None,
     unit: Unit = "documents",
-    out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write the table as CSV.")] = None,
+    out: Outputs = None,
+    tidy: Tidy = False,
+    width: Annotated[
+        float | None,
+        typer.Option(
+            metavar="POINTS",
+            min=0.01,
+            max=99,
+            help="Say how many more to code for intervals this wide, end to end.",
+        ),
+    ] = None,
     unseen: Unseen = False,
+    assume_random: AssumeRandom = False,
     finite: Finite = False,
     show_small: ShowSmall = False,
     as_json: AsJson = False,
@@ -34,43 +45,35 @@ def run(
     from notelens.findings import prevalence
     from notelens.formats.reading import read
     from notelens.models.model import load
-    from notelens.report import table
 
-    if out:
-        table.check(out, inputs)
+    results.check(out, inputs, model)
     loaded = load(model) if model else None
     result = prevalence(
-        read(inputs, reading),
-        loaded,
-        unit=unit,
-        by=by,
-        unseen=unseen,
-        finite=finite,
-        show_small=show_small,
-        seed=seed,
-    )
-    if out:
-        table.write(result, out)
-        say(f"Wrote {out}", stderr=True)
+        read(inputs, reading), loaded, unit=unit, by=by, unseen=unseen, assume_random=assume_random,
+        finite=finite, show_small=show_small, width=width and width / 100, seed=seed,
+    )  # fmt: skip
     (print_json if as_json else _show)(result)
+    results.write(result, out, tidy)
 
 
 def _show(result: dict[str, Any]) -> None:
     from notelens.report import wording
 
-    parts = [(f"{result['by']} = {name}", entry) for name, entry in result.get("groups", {}).items()]
-    for title, entry in [("All", result), *parts]:
+    def show_group(title: str, entry: dict[str, Any]) -> None:
         say(f"{title}: {wording.heading(result, entry)}")
         print_table(*wording.prevalence_rows(result, entry))
         say()
-    if result.get("differences"):
-        rows = (
-            (gap["label"], f"{gap['first']} minus {gap['second']}", wording.with_interval(gap, "difference"))
-            for gap in result["differences"]
-        )
-        print_table(("Label", "Groups", "Difference, points (95% CI)"), rows, left=(0, 1))
-        say()
-    for note in result["notes"]:
-        say(note)
-    if result["small_counts_hidden"]:
-        say(f"{wording.HIDDEN_NOTE} --show-small shows them.")
+
+    show_group("All", result)
+    for table in result["tables"]:
+        for name, entry in table["groups"].items():
+            show_group(f"{table['by']} = {name}", entry)
+        if table["differences"]:
+            print_table(*wording.difference_rows(table), left=(0, 1, 2))
+            say()
+    if more := result.get("more_to_code"):
+        rows = [(label, "out of reach" if count is None else f"{count:,}") for label, count in more.items()]
+        print_table(("Label", f"More {result['unit']} to code for {100 * result['width']:g} points"), rows)
+        say("\nTo draw them, give the study and its sample to `notelens sample`.")
+    for note in wording.footnotes(result):
+        say(f"{note} --show-small shows them." if note == wording.HIDDEN_NOTE else note)

@@ -1,10 +1,25 @@
-"""From labels to findings: the functions behind `sample`, `prevalence`, `agreement` and `report`."""
+"""From labels to findings: the functions behind `evaluate`, `sample`, `prevalence`, `regress` and the rest."""
 
-from notelens.findings.reliability import agreement, miscoded_rows
+from notelens.findings.analysis import Analysis, prevalence, regress
+from notelens.findings.evaluation import evaluate
+from notelens.findings.per_unit import per_unit
+from notelens.findings.reliability import agreement, disagreements, miscoded_rows
 from notelens.findings.reporting import report
-from notelens.findings.study import prevalence
+from notelens.findings.sampling import sample
+from notelens.report.tidy import frame
 from notelens.stats.coders import merge_coders
-from notelens.stats.evaluation import evaluate
-from notelens.stats.sampling import draw_sample as sample
 
-__all__ = ["agreement", "evaluate", "merge_coders", "miscoded_rows", "prevalence", "report", "sample"]
+__all__ = [
+    "Analysis",
+    "agreement",
+    "disagreements",
+    "evaluate",
+    "frame",
+    "merge_coders",
+    "miscoded_rows",
+    "per_unit",
+    "prevalence",
+    "regress",
+    "report",
+    "sample",
+]

@@ -12,42 +12,52 @@ from scipy.sparse import csr_array
 
 from notelens.stats.bootstrap import f1_floor, percentiles, resample_sums
 from notelens.stats.evaluation import FEWEST_GROUPS
-from notelens.stats.metrics import ratio
+from notelens.stats.metrics import ratio, summing
 
 
 def coder_agreement(
     given: np.ndarray,
+    judged: np.ndarray,
     sentences: np.ndarray,
     coders: np.ndarray,
     groups: np.ndarray,
     labels: Sequence[str],
     seed: int = 0,
 ) -> dict[str, Any]:
-    """Kappa, alpha and positive agreement. Each row of the arrays is one coder's reading of one sentence."""
+    """Counts, kappa, alpha and positive agreement. Each row of the arrays is one coder's reading of a sentence.
+
+    Two readings are compared on a label only if both `judged` it.
+    """
     first, second = reading_pairs(sentences, coders)
     member = np.unique(groups, return_inverse=True)[1]
-    readers = np.bincount(sentences)[sentences]
+    size, both = member.max() + 1, judged[first] & judged[second]
+    readers = (summing(sentences, sentences.max() + 1) @ judged)[sentences]
     pair_ids = coders[first] * (coders.max() + 1) + coders[second]
-    tables = _pair_sums(given[first], given[second], pair_ids, member[first], member.max() + 1)
+    tables = _pair_sums(given[first], given[second], both, pair_ids, summing(member[first], size))
     # Alpha gives each reading the same weight, however many others share its sentence.
-    clashes = (given[first] != given[second]) / (readers[first, None] - 1)
-    paired = np.broadcast_to(readers[:, None] > 1, given.shape)
-    tables += [_sum_by(member[first], clashes, member.max() + 1)]
-    tables += [_sum_by(member, each, member.max() + 1) for each in (paired, paired & given)]
-    return _summarise(tables, labels, seed)
+    clashes = ratio((given[first] != given[second]) & both, readers[first] - 1)
+    paired = judged & (readers > 1)
+    tables += [summing(member[first], size) @ clashes]
+    tables += [summing(member, size) @ each for each in (paired, paired & given)]
+    return _summarise(tables, both.sum(axis=0), labels, seed)
 
 
 def pair_agreement(
     first: np.ndarray,
     second: np.ndarray,
+    judged: np.ndarray,
     pair_ids: np.ndarray,
     groups: np.ndarray,
     labels: Sequence[str],
     seed: int = 0,
 ) -> dict[str, Any]:
-    """Kappa and positive agreement of two aligned matrices; `pair_ids` says which two readers a row compares."""
+    """Counts, kappa and positive agreement of two aligned matrices, on the pairs that both `judged`.
+
+    `pair_ids` says which two readers a row compares.
+    """
     member = np.unique(groups, return_inverse=True)[1]
-    return _summarise(_pair_sums(first, second, pair_ids, member, member.max() + 1), labels, seed)
+    tables = _pair_sums(first, second, judged, pair_ids, summing(member, member.max() + 1))
+    return _summarise(tables, judged.sum(axis=0), labels, seed)
 
 
 def reading_pairs(sentences: np.ndarray, coders: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,20 +70,16 @@ def reading_pairs(sentences: np.ndarray, coders: np.ndarray) -> tuple[np.ndarray
 
 
 def _pair_sums(
-    first: np.ndarray, second: np.ndarray, pair_ids: np.ndarray, member: np.ndarray, size: int
+    first: np.ndarray, second: np.ndarray, judged: np.ndarray, pair_ids: np.ndarray, by_group: csr_array
 ) -> list[np.ndarray]:
     """For each group: marks that both made, marks in all, and disagreements expected by chance."""
-    _, pair, sizes = np.unique(pair_ids, return_inverse=True, return_counts=True)
-    one, other = ((_sum_by(pair, each, len(sizes)) / sizes[:, None])[pair] for each in (first, second))
+    first, second = first & judged, second & judged
+    pairs, pair = np.unique(pair_ids, return_inverse=True)
+    by_pair = summing(pair, len(pairs))
+    one, other = (ratio(by_pair @ each, by_pair @ judged)[pair] for each in (first, second))
     # These sum to Cohen's expected disagreement for each pair of coders, and follow it when resampled.
-    expected = first * (1 - 2 * other) + second * (1 - 2 * one) + 2 * one * other
-    return [
-        _sum_by(member, each, size) for each in (first & second, first.astype(np.int8) + second, expected)
-    ]
-
-
-def _sum_by(member: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    return csr_array((np.ones(len(member)), (member, np.arange(len(member)))), (size, len(member))) @ values
+    expected = (first * (1 - 2 * other) + second * (1 - 2 * one) + 2 * one * other) * judged
+    return [by_group @ each for each in (first & second, first.astype(np.int8) + second, expected)]
 
 
 def _with_total(sums: np.ndarray) -> np.ndarray:
@@ -94,15 +100,20 @@ def _figures(sums: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
     return figures
 
 
-def _summarise(tables: list[np.ndarray], labels: Sequence[str], seed: int) -> dict[str, Any]:
+def _summarise(
+    tables: list[np.ndarray], compared: np.ndarray, labels: Sequence[str], seed: int
+) -> dict[str, Any]:
     sums = [table.sum(axis=0) for table in tables]
     figures = _figures(sums)
     entries: list[dict[str, Any]] = [
         {name: None if np.isnan(values[label]) else float(values[label]) for name, values in figures.items()}
         for label in range(len(labels) + 1)
     ]
+    both, marks, expected = map(_with_total, sums[:3])
+    counts = np.array([both, marks - 2 * both, _with_total(compared) - marks + both], int).T.tolist()
+    for entry, each in zip(entries, counts, strict=True):
+        entry["counts"] = dict(zip(("both", "one", "neither"), each, strict=True))
     if len(tables[0]) >= FEWEST_GROUPS:
-        both, marks, expected = map(_with_total, sums[:3])
         # Resampling sees no uncertainty in three agreements out of three; Wilson's interval sets a floor.
         slack = f1_floor(both, marks) - figures["positive_agreement"]
         for name, resampled in _figures(resample_sums(tables, seed)).items():

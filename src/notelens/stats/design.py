@@ -1,167 +1,200 @@
 """Which coded rows form a random sample of the study, and how much each stands for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
-from notelens.core.progress import log
-from notelens.stats.units import column_values, unit_numbers
+from notelens.stats.metrics import ratio
+from notelens.stats.sample_record import AIDED_QUEUES, PICKING_QUEUES, Sample, in_queue, recorded_sample
+from notelens.stats.units import count_units, unit_numbers, whole_units
 
-# Review queues that pick rows for what they say.
-NOT_RANDOM = ("informative", "search")
-# How far the size of the input may be from the size of the study that the sample's chances imply.
-SIZE_TOLERANCE = 0.1
+# How far the input may outgrow the study that a sample was drawn from, or how much of a sample may be lost for
+# a reason that is not chance. It bounds the bias at a point.
+TOLERANCE = 0.01
+# Chances that another tool recorded may be rounded, so the study's size that they imply is rougher.
+IMPLIED_TOLERANCE = 0.1
+# Fewer finished units than this would each stand for too much of an unfinished extension.
+FEWEST_OF_A_WAVE = 20
 
 
-@dataclass
+class NotRandom(NotelensError):
+    """The coded rows can't be taken for a random sample, unless the user says so. `cause` says why."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(f"{cause} {remedy} If you know that they are a random sample, add --assume-random.")
+        self.cause, self.remedy = cause, remedy
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return NotRandom, (self.cause, self.remedy)
+
+
+@dataclass(frozen=True)
 class Design:
     """`origin` is "census", "recorded" (the chances are known), "unknown", or "none" with no sample."""
 
     origin: str
     weights: np.ndarray  # for each row: 1 / chance in the sample, and 0 outside it
-    notes: list[str] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
     needs_scores: bool = True  # False where a model's scores on this input can add nothing
     drawn_unit: str = ""
     strata: int = 1
+    waves: int = 1
+    focus: tuple[str, ...] = ()
 
 
-def find_design(corpus: Corpus, unit: str) -> Design:
-    """`corpus` has one row a sentence."""
-    units = unit_numbers(corpus, unit)
-    chance = _chances(corpus)
-    queue = _text(corpus, "queue")
-    picked = queue.is_in(NOT_RANDOM).to_numpy()
-    if corpus.is_read.all() and not chance.all():
-        note = "Every sentence is coded, so the shares are counted, not corrected."
+def find_design(
+    corpus: Corpus, unit: str, assume_random: bool = False, judged: np.ndarray | None = None
+) -> Design:
+    """The design of a corpus with one row a sentence, whose sample has been settled.
+
+    `judged` narrows the read rows to those where someone looked for one label. `assume_random` takes the user's
+    word for coding that is not recorded as a random sample of the whole input.
+    """
+    units, sample = unit_numbers(corpus, unit), recorded_sample(corpus)
+    read = corpus.is_read if judged is None else judged
+    picked, aided = in_queue(corpus, PICKING_QUEUES), in_queue(corpus, (*PICKING_QUEUES, "order"))
+    if corpus.is_read.all() and not (sample and sample.drawn.all()):
+        if not read.all():
+            return _unrecorded(units, unit, read)
+        note = "Everything is coded, so the shares are counted, not corrected."
         if picked.any():
-            note += " Some were picked in review, so they describe this input and no larger study."
-        return Design("census", np.ones(len(corpus)), [note], needs_scores=False)
+            note += " Some rows were picked in review, so they describe this input and no larger study."
+        return Design("census", np.ones(len(corpus)), (note,), needs_scores=False)
 
-    design = _recorded(corpus, unit, chance, picked)
-    if design is None:
-        queued = (queue == "sample").to_numpy() & corpus.is_read
-        sample = _whole(units, queued if queued.any() else corpus.is_read & ~picked)
-        weights = sample * (units.max() + 1) / max(_count(units, sample), 1)
-        design = Design("unknown" if sample.any() else "none", weights)
-        if sample.any():
-            design.notes.append(
-                f"How the coded {unit} were chosen is not recorded. The estimates assume a simple random sample "
-                "of the input, and are biased if they were the first, the easiest or the most striking."
-            )
-    left_out = corpus.is_read & (design.weights == 0)
-    partial = left_out & ~picked & ~_whole(units, corpus.is_read)
-    for rows, note in (
+    design = _recorded(corpus, unit, sample, read, assume_random) if sample else None
+    if design is None and sample and not assume_random:
+        design = Design("none", np.zeros(len(corpus)), ("The sample that was drawn has not been coded yet.",))
+    elif design is None:
+        queued = in_queue(corpus, ("sample",)) & read
+        design = _unrecorded(
+            units, unit, queued if queued.any() else read & ~(picked if assume_random else aided)
+        )
+    left_out = read & (design.weights == 0)
+    partial = left_out & ~aided & ~whole_units(units, read)
+    reasons = (
         (left_out & picked, "Rows picked in review, by the model's doubt or by a search, are not random"),
+        (
+            left_out & aided & ~picked,
+            "Rows coded in order, with the model's suggestions in sight, are no sample",
+        ),
         (partial, f"Partly coded {unit} can't show that a label is absent"),
-        (left_out & ~picked & ~partial, "Some coded rows are outside the finished part of the random sample"),
-    ):
-        if rows.any():
-            design.notes.append(f"{note}, so they stay out of the correction.")
-    if left_out.any():
-        log.info(
-            f"{left_out.sum():,} of the {corpus.is_read.sum():,} coded rows are not in the random sample."
-        )
-    if design.origin != "none" and _blanks_may_be_coded(corpus, chance):
-        design.notes.append(
-            "Every coded document has a label, and documents left blank count as not read. If some were read "
-            "and nothing applied, the shares are too high: mark each with (none), or [] in JSON."
-        )
-    return design
+        (left_out & ~aided & ~partial, "Some coded rows are outside the finished part of the random sample"),
+    )
+    notes = [f"{reason}, so they stay out of the correction." for rows, reason in reasons if rows.any()]
+    return replace(design, notes=(*design.notes, *notes))
 
 
-def _recorded(corpus: Corpus, unit: str, chance: np.ndarray, picked: np.ndarray) -> Design | None:
-    drawn = chance > 0
-    # In a finished sample, it no longer matters in what order the rows came up.
-    usable = corpus.is_read if corpus.is_read[drawn].all() else corpus.is_read & ~picked
+def _unrecorded(units: np.ndarray, unit: str, coded: np.ndarray) -> Design:
+    sample = whole_units(units, coded)
+    if not sample.any():
+        return Design("none", np.zeros(len(units)))
+    note = (
+        f"How the coded {unit} were chosen is not recorded. The estimates assume a simple random sample of the "
+        "input, and are biased if they were the first, the easiest or the most striking."
+    )
+    return Design("unknown", sample * (units.max() + 1) / count_units(units, sample), (note,))
+
+
+def _recorded(
+    corpus: Corpus, unit: str, sample: Sample, read: np.ndarray, assume_random: bool
+) -> Design | None:
+    """None where nothing was coded as a part of the sample."""
     blocks = corpus.groups if unit == "people" else corpus.documents
-    if not (drawn & usable).any():
-        return None
-    drawn_unit = "people" if _text(corpus, "sample_unit").is_in(["people", "person"]).any() else "documents"
-    if unit == "people" != drawn_unit and corpus.groups.max() < corpus.documents.max():
+    done = whole_units(blocks, sample.drawn & read)
+    if unit == "people" != sample.unit and corpus.groups.max() < corpus.documents.max():
         raise NotelensError(
-            "The sample was drawn by document, so it holds only a part of each person's writing. Use "
-            "--unit documents, or draw one with `notelens sample --unit people`."
+            "The sample was drawn by document, so it holds only a part of each person's writing. Count "
+            "documents, or draw one with `notelens sample --unit people`."
         )
-    done = _whole(blocks, drawn & usable)
-    if not done.any():
+    if not (done & ~sample.was_coded).any() and not done[sample.drawn].all():
         return None
-    has_strata = "sample_stratum" in corpus.frame.columns
-    names, strata = (
-        column_values(corpus, "sample_stratum") if has_strata else ([""], np.zeros(len(corpus), int))
-    )
-    weights = np.divide(1, chance, out=np.zeros(len(corpus)), where=drawn)
-    firsts = np.unique(blocks, return_index=True)[1]
-    planned, finished = (
-        np.bincount(strata[firsts], (weights * each)[firsts], len(names)) for each in (drawn, done)
-    )
-    if (waiting := np.flatnonzero((planned > 0) & (finished == 0))).size:
+    if len(sample.keys) > 1 and sample.focus:
         raise NotelensError(
-            f"Nothing in the sample's stratum {names[waiting[0]]!r} is fully coded, so the sample can't stand "
-            "for the whole study. Code some of every stratum."
+            "The input holds samples that were drawn apart, one by the model's doubt, so their joint chances are "
+            "unknown. Give one of them, or extend one: give it to `notelens sample` beside the study."
         )
-    scale = planned / np.where(finished > 0, finished, 1)
-    design = Design(
-        "recorded", done * weights * scale[strata], drawn_unit=drawn_unit, strata=int((planned > 0).sum())
-    )
-    if (drawn & ~done).any():
-        design.notes.append(
+    _check_aided(corpus, sample, done)
+    waves, weights = _weights(sample, done, np.unique(blocks, return_index=True)[1])
+    notes = []
+    if waves < sample.chances.shape[1]:
+        notes.append(
+            "Too little of the sample's extension is coded to count yet, so the earlier sample is used."
+        )
+    elif (sample.drawn & ~done).any():
+        notes.append(
             "The sample is not fully coded. The estimates assume that the finished part is a random part of it, "
             "as it is when the sample is coded in the order drawn."
         )
-    firsts = np.unique(corpus.groups if drawn_unit == "people" else corpus.documents, return_index=True)[1]
-    implied = weights[firsts].sum() / len(firsts)
-    if implied > 1 + SIZE_TOLERANCE or drawn.all():
-        design.needs_scores = False
-        design.notes.append(
+    is_whole, note = _coverage(corpus, sample, waves, assume_random)
+    strata = len(np.unique(sample.strata[sample.drawn]))
+    return Design("recorded", weights, (*notes, *note), is_whole, sample.unit, strata, waves, sample.focus)
+
+
+def _check_aided(corpus: Corpus, sample: Sample, done: np.ndarray) -> None:
+    """Documents that review had offered before the draw are not typical, so the sample can't do without them."""
+    documents, waiting = corpus.documents, sample.drawn & ~done
+    aided = count_units(documents, waiting & in_queue(corpus, AIDED_QUEUES))
+    if aided == count_units(documents, waiting) and aided > TOLERANCE * count_units(documents, sample.drawn):
+        raise NotelensError(
+            f"{aided:,} documents of the sample were coded with the model's suggestions in sight, before it was "
+            "drawn. Code them again without: in review's random sample, or in the sample's own file."
+        )
+
+
+def _weights(sample: Sample, done: np.ndarray, firsts: np.ndarray) -> tuple[int, np.ndarray]:
+    """How many waves are coded enough to use, and each row's weight then.
+
+    The finished units of each stratum and wave stand for its unfinished ones. Those that were coded before they
+    were drawn stand only for themselves.
+    """
+    had_coding = sample.was_coded & done
+    first_wave = np.argmax(sample.chances > 0, axis=1)
+    parts = (2 * first_wave + had_coding) * len(sample.stratum_names) + sample.strata
+    for waves in range(sample.chances.shape[1], 0, -1):
+        weights = ratio(1, sample.chances[:, waves - 1])
+        planned, finished = (np.bincount(parts[firsts], (weights * each)[firsts]) for each in (True, done))
+        waiting = np.flatnonzero((planned > 0) & (finished == 0))
+        latest = done[firsts][((first_wave == waves - 1) & (weights > 0))[firsts]]
+        if not len(waiting) and (waves == 1 or latest.sum() >= min(FEWEST_OF_A_WAVE, len(latest))):
+            return waves, done * weights * ratio(planned, finished)[parts.clip(max=len(planned) - 1)]
+    name = sample.stratum_names[waiting[0] % len(sample.stratum_names)]
+    raise NotelensError(
+        f"Nothing in the sample's {f'stratum {name!r}' if name else 'first draw'} is fully coded, so the sample "
+        "can't stand for the whole study. Code it in the order drawn."
+    )
+
+
+def _coverage(corpus: Corpus, sample: Sample, waves: int, assume_random: bool) -> tuple[bool, list[str]]:
+    """Whether the input is the whole study that the sample was drawn from, and any note on that."""
+    firsts = np.unique(
+        unit_numbers(corpus, "documents") if sample.unit == "documents" else corpus.groups, return_index=True
+    )[1]
+    stands_for = ratio(1, sample.chances[firsts, waves - 1])
+    size, slack = stands_for.sum(), IMPLIED_TOLERANCE * len(firsts)
+    if len(np.unique(stands_for)) > len(sample.stratum_names) + 1:
+        # With chances of many sizes, the size that they imply is itself an estimate: allow three standard errors.
+        slack = max(slack, 3 * np.sqrt(stands_for @ (stands_for - 1)))
+    # Samples drawn from separate parts of a study each record only their own part's size.
+    if sample.sizes and (
+        sample.focus or waves > 1 or size < sample.sizes[waves - 1] * (1 + IMPLIED_TOLERANCE)
+    ):
+        size, slack = sample.sizes[waves - 1], TOLERANCE * len(firsts)
+    if sample.drawn.all() or size > len(firsts) + max(slack, IMPLIED_TOLERANCE * len(firsts)):
+        return False, [
             "The estimates are for the study that the sample was drawn from, and use the coded rows alone. "
             "Give that whole study as an input too, and a model can narrow the intervals."
+        ]
+    if size >= len(firsts) - slack:
+        return True, []
+    if not assume_random:
+        is_extended = waves < sample.chances.shape[1]
+        raise NotRandom(
+            f"The sample was drawn from {size:,.0f} {sample.unit}, but the input has {len(firsts):,}: the others "
+            "had no chance to be among the coded ones.",
+            "Code the sample's extension." if is_extended else "Extend the sample, or leave the others out.",
         )
-    elif implied < 1 - SIZE_TOLERANCE:
-        design.notes.append(
-            "The input is larger than the sample's recorded chances imply. The estimates assume that the sample "
-            "also stands for the rest."
-        )
-    return design
-
-
-def _chances(corpus: Corpus) -> np.ndarray:
-    """Each row's chance of selection, and 0 where it was not drawn."""
-    if "sample_chance" not in corpus.frame.columns:
-        return np.zeros(len(corpus))
-    given = _text(corpus, "sample_chance")
-    chance = given.str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0).to_numpy()
-    if (wrong := np.flatnonzero((given != "").to_numpy() & ~((chance > 0) & (chance <= 1)))).size:
-        raise NotelensError(
-            f"Row {wrong[0] + 1:,} of the input has a sample_chance that is not a number above 0 and at most 1. "
-            "Restore the value that `notelens sample` wrote."
-        )
-    highest = np.zeros(len(corpus))
-    np.maximum.at(highest, corpus.documents, chance)
-    return highest[corpus.documents]
-
-
-def _blanks_may_be_coded(corpus: Corpus, chance: np.ndarray) -> bool:
-    """A coder who leaves a document blank to mean "nothing applies" removes every negative from the sample."""
-    labelled = corpus.column("labels").list.len().fill_null(0).to_numpy() > 0
-    blank = ~corpus.is_read & (chance > 0 if chance.any() else True)
-    has_documents = corpus.documents.max() + 1 < len(corpus)
-    none_empty = _count(corpus.documents, labelled) == _count(corpus.documents, corpus.is_read)
-    return bool(blank.any() and none_empty and (chance.any() or not has_documents))
-
-
-def _text(corpus: Corpus, column: str) -> pl.Series:
-    if column not in corpus.frame.columns or corpus.frame[column].dtype.is_nested():
-        return pl.repeat("", len(corpus), eager=True)
-    return corpus.frame[column].cast(pl.String).str.strip_chars().str.to_lowercase().fill_null("")
-
-
-def _whole(units: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The rows of the units that lie wholly within `rows`."""
-    return (np.bincount(units, ~rows) == 0)[units]
-
-
-def _count(units: np.ndarray, rows: np.ndarray) -> int:
-    return int(np.count_nonzero(np.bincount(units, rows)))
+    return True, [
+        "The input is larger than the study that was sampled. The sample is assumed to stand for it all."
+    ]

@@ -10,8 +10,11 @@ from notelens.core.errors import NotelensError
 from notelens.stats.bootstrap import percentiles, resample_counts, score_intervals
 from notelens.stats.coders import merge_coders
 from notelens.stats.confusions import confusions
+from notelens.stats.disclosure import writers_with
 from notelens.stats.metrics import Counts, Scores, count
 from notelens.stats.tokens import token_counts
+from notelens.stats.verdicts import baseline, verdict
+from notelens.text.units import unit_of
 
 # With fewer documents or people than this, resampling them says little.
 FEWEST_GROUPS = 5
@@ -20,9 +23,10 @@ FEWEST_GROUPS = 5
 def evaluate(corpus: Corpus, labels: Sequence[str] | None = None, seed: int = 0) -> dict[str, Any]:
     """Scores on the read rows, as `notelens evaluate --json` prints them.
 
-    `labels` are listed first. Every other coded or predicted label follows, and counts.
+    `labels` are listed first. Every other coded or predicted label follows, and counts; a pair of a row and
+    a label that is `unknown` does not.
     """
-    merged = merge_coders(corpus)
+    merged = merge_coders(corpus).with_parents()
     read = merged.take(merged.is_read)
     require_labels(read)
     if unlabelled := read.column("predicted").null_count():
@@ -33,8 +37,15 @@ def evaluate(corpus: Corpus, labels: Sequence[str] | None = None, seed: int = 0)
     names = list(
         dict.fromkeys([*(labels or ()), *sorted({*read.label_names(), *read.label_names("predicted")})])
     )
-    gold, predicted = read.label_matrix(names), read.label_matrix(names, "predicted")
+    gold, judged = read.label_matrix(names), read.judged_matrix(names)
+    predicted = read.label_matrix(names, "predicted") & judged
     result: dict[str, Any] = {
+        "kind": "evaluate",
+        "unit": unit_of(read),
+        "recipe": None,
+        "out_of_fold": False,
+        "notes": [],
+        "unknown_pairs": int((~judged).sum()),
         "rows": len(read),
         "unread_rows": len(merged) - len(read),
         "groups": len(np.unique(read.groups)),
@@ -42,6 +53,13 @@ def evaluate(corpus: Corpus, labels: Sequence[str] | None = None, seed: int = 0)
         **label_scores(gold, predicted, read.groups, names, seed),
         "confusions": confusions(gold, predicted, names),
     }
+    baselines, writers = (
+        baseline(gold.sum(axis=0), judged.sum(axis=0)).tolist(),
+        writers_with(gold, read.groups),
+    )
+    for entry, always_yes, holders in zip(result["labels"].values(), baselines, writers, strict=True):
+        entry["baseline"] = always_yes
+        entry["verdict"] = verdict(entry | {"low": entry.get("intervals", {"f1": [0]})["f1"][0]}, holders)
     if read.column("spans").list.len().sum() and "regions" in read.frame.columns:
         # A row with labels but no spans was not marked up, which is not the same as marking no word.
         marked = read.take(read.column("spans").is_not_null().to_numpy() | ~gold.any(axis=1))
@@ -73,6 +91,7 @@ def label_scores(
 
 
 def require_labels(corpus: Corpus) -> None:
+    """Refuse a corpus in which nobody has read any row."""
     if not corpus.is_read.any():
         raise NotelensError(
             "No row of the input has been coded, so there is nothing to compare with. Give an input with "
@@ -81,6 +100,7 @@ def require_labels(corpus: Corpus) -> None:
 
 
 def group_name(corpus: Corpus) -> str:
+    """What `corpus.groups` holds: "people" or "documents"."""
     return "people" if corpus.column("person").null_count() < len(corpus) else "documents"
 
 

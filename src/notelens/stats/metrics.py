@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 
 class Scores(NamedTuple):
@@ -59,3 +60,8 @@ def sum_by_group(flags: np.ndarray, groups: np.ndarray, size: int) -> np.ndarray
     sums = np.zeros((flags.shape[1], size), np.int32)
     np.add.at(sums, (columns, groups[rows]), np.int32(1))
     return sums.T
+
+
+def summing(member: np.ndarray, size: int) -> csr_array:
+    """The matrix that sums rows into `size` groups, given each row's `member` number."""
+    return csr_array((np.ones(len(member)), (member, np.arange(len(member)))), (size, len(member)))

@@ -1,171 +1,109 @@
-"""How common each label is, overall and in each group: the table behind `notelens prevalence`."""
+"""How common each label is, overall and in each group: the tables behind `notelens prevalence`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from notelens.core.corpus import Corpus
-from notelens.stats.design import Design
-from notelens.stats.disclosure import hidden_cells, is_small, reveals
-from notelens.stats.shares import Share, Units, difference, estimate_share
-from notelens.stats.units import Grouping, unit_numbers
+from notelens.stats.disclosure import is_small
+from notelens.stats.intervals import holm
+from notelens.stats.shares import Share, difference
+from notelens.stats.suppression import DIGITS, Withheld, withhold
+from notelens.stats.tally import Rows, Tally, tally_groups
+from notelens.stats.units import Grouping
 
 # With more groups than this, each is compared with the largest only.
 MOST_GROUPS_PAIRED = 5
+SIGNIFICANCE = 0.05
 
 
-@dataclass(frozen=True)
-class Guesses:
-    """A model's scores and labels for every row, none from a model that trained on that row."""
-
-    scores: np.ndarray
-    predicted: np.ndarray
-    known: np.ndarray  # for each label, whether the model has it
-
-
-@dataclass(frozen=True)
-class _Tally:
-    total: int
-    coded: int
-    positives: np.ndarray
-    guessed: np.ndarray
-    best: Share | None
-    alone: Share | None
-
-
-def prevalence_table(
-    corpus: Corpus,
+def prevalence_tables(
+    study: Rows,
     labels: Sequence[str],
-    design: Design,
-    guesses: Guesses | None,
-    *,
-    unit: str = "documents",
-    grouping: Grouping | None = None,
-    finite: bool = False,
-    show_small: bool = False,
+    groupings: Sequence[Grouping],
+    below: np.ndarray,
+    finite: bool,
+    show_small: bool,
 ) -> dict[str, Any]:
-    numbers, gold = unit_numbers(corpus, unit), corpus.label_matrix(labels)
-    known = np.zeros(len(labels), bool) if guesses is None else guesses.known
+    """The whole study's `total`, `coded` and `labels`, and under `tables` each grouping's groups and differences.
 
-    def tally(rows: np.ndarray) -> _Tally:
-        units, guessed = gather_units(rows, numbers, gold, design.weights, corpus.groups, guesses)
-        return _tally(units if design.needs_scores else replace(units, scores=None), guessed, finite)
-
-    overall = tally(np.arange(len(corpus)))
-    assisted = overall.coded and design.needs_scores and known.any()
-    hide = not show_small
-    result: dict[str, Any] = {
-        "unit": unit,
-        "method": "prediction-powered" if assisted else "coded rows" if overall.coded else "model counts",
-        "sample": design.origin,
-        "finite": finite,
-        "small_counts_hidden": hide,
-        "notes": list(design.notes),
-        **_entry(
-            overall,
-            labels,
-            known,
-            hide & reveals(overall.positives, overall.coded),
-            hide & reveals(overall.guessed, overall.total),
-            hide,
-        ),
-    }
-    if grouping is None:
-        return result
-    result["notes"] += grouping.notes
-    names = grouping.names
-    tallies = [tally(np.flatnonzero(grouping.rows == number)) for number in range(len(names))]
-    result |= {"by": grouping.column, "groups": {}, "differences": []}
-    if not tallies:
-        return result
-    positives, coded, guessed, totals = (
-        np.array([getattr(each, name) for each in tallies])
-        for name in ("positives", "coded", "guessed", "total")
+    `below[parent, label]` says which labels each one includes. Unless `show_small`, what is hidden is None.
+    """
+    tallies = tally_groups(study, groupings, finite)
+    withheld = (
+        Withheld.nothing(len(tallies), len(labels))
+        if show_small
+        else withhold(study, groupings, tallies, below, finite)
     )
-    hidden, uncounted = hide & hidden_cells(positives, coded), hide & hidden_cells(guessed, totals)
-    for number, name in enumerate(names):
-        result["groups"][name] = _entry(
-            tallies[number], labels, known, hidden[number], uncounted[number], hide
-        )
-    shares = {number: each.best for number, each in enumerate(tallies) if each.best is not None}
-    largest = max(shares, key=totals.__getitem__, default=0)
-    pairs = [pair for pair in combinations(shares, 2) if len(shares) <= MOST_GROUPS_PAIRED or largest in pair]
-    for first, second in pairs:
-        gaps = np.transpose(difference(shares[first], shares[second])).tolist()
-        result["differences"] += [
-            {
-                "label": label,
-                "first": names[first],
-                "second": names[second],
-                "difference": gap,
-                "low": low,
-                "high": high,
-            }
-            for label, (gap, low, high), secret in zip(
-                labels, gaps, hidden[first] | hidden[second], strict=True
-            )
-            if not secret
-        ]
-    return result
-
-
-def gather_units(
-    rows: np.ndarray,
-    numbers: np.ndarray,
-    gold: np.ndarray,
-    weights: np.ndarray,
-    clusters: np.ndarray,
-    guesses: Guesses | None,
-) -> tuple[Units, np.ndarray]:
-    """Join `rows` into the units that `numbers` name; also which units the model gave each label."""
-    rows = rows[np.argsort(numbers[rows], kind="stable")]
-    starts = np.flatnonzero(np.diff(numbers[rows], prepend=-1))
-    truth = np.logical_or.reduceat(gold[rows], starts)
-    units = Units(truth, weights[rows[starts]], clusters[rows[starts]])
-    if guesses is None:
-        return units, np.zeros_like(truth)
-    # The chance of "any sentence" lies between the top score and what independent sentences would give.
-    scores = guesses.scores[rows]
-    scores = (np.maximum.reduceat(scores, starts) + 1 - np.multiply.reduceat(1 - scores, starts)) / 2
-    return replace(units, scores=scores), np.logical_or.reduceat(guesses.predicted[rows], starts)
-
-
-def _tally(units: Units, guessed: np.ndarray, finite: bool) -> _Tally:
-    coded = units.weights > 0
-    best = alone = estimate_share(replace(units, scores=None).take(coded), finite) if coded.any() else None
-    if coded.any() and units.scores is not None:
-        best = estimate_share(units, finite)
-    return _Tally(
-        len(coded), int(coded.sum()), units.truth[coded].sum(axis=0), guessed.sum(axis=0), best, alone
-    )
+    known = np.zeros(len(labels), bool) if study.predictions is None else study.predictions.known
+    entries = [_entry(each, labels, known, withheld, cell) for cell, each in enumerate(tallies)]
+    if not show_small:
+        entries[0] |= {key: None for key in ("total", "coded") if is_small(entries[0][key])}
+    tables, first = [], 1
+    for grouping in groupings:
+        cells = dict(enumerate(grouping.names, first))
+        groups = {name: entries[cell] for cell, name in cells.items()}
+        tables.append({"by": grouping.column, "groups": groups, **_compare(cells, tallies, labels, withheld)})
+        first += len(cells)
+    return entries[0] | {"tables": tables}
 
 
 def _entry(
-    tally: _Tally,
-    labels: Sequence[str],
-    known: np.ndarray,
-    hidden: np.ndarray,
-    uncounted: np.ndarray,
-    hide: bool,
+    counted: Tally, labels: Sequence[str], known: np.ndarray, withheld: Withheld, cell: int
 ) -> dict[str, Any]:
-    def interval(share: Share, label: int) -> dict[str, float | None]:
-        keys = ("estimate", "low", "high")
-        return {key: None if hidden[label] else float(getattr(share, key)[label]) for key in keys}
+    def interval(share: Share, label: int, hidden: bool) -> dict[str, float | None]:
+        figures = {key: float(getattr(share, key)[label]) for key in ("estimate", "low", "high")}
+        if hidden or counted.unreached[label]:
+            return dict.fromkeys(figures)
+        return _rounded(figures) if withheld.rounded[cell, label] else dict(figures)
 
     cells: dict[str, Any] = {}
     for label, name in enumerate(labels):
-        guessed = None if uncounted[label] else int(tally.guessed[label])
-        cell: dict[str, Any] = {"hidden": bool(hidden[label] if tally.coded else uncounted[label])}
-        if tally.best is not None and tally.alone is not None:
-            count = None if hidden[label] else int(tally.positives[label])
-            cell |= interval(tally.best, label) | {
-                "coded_only": {"count": count, **interval(tally.alone, label)}
-            }
+        no_count, no_estimate, no_model_count = (
+            bool(each[cell, label]) for each in (withheld.counts, withheld.estimates, withheld.model_counts)
+        )
+        figures: dict[str, Any] = {"hidden": no_estimate if counted.coded else no_model_count}
+        if of := int(counted.by_people.of[label]):
+            count = {"count": int(counted.by_people.having[label]), "of": of}
+            alone = (dict.fromkeys(count) if no_count else count) | interval(counted.alone, label, no_count)
+            figures |= interval(counted.best, label, no_estimate) | {"coded_only": alone}
         if known[label]:
-            cell |= {"model_count": guessed, "model_share": guessed and guessed / tally.total}
-        cells[name] = cell
-    total, coded = (None if hide and is_small(size) else size for size in (tally.total, tally.coded))
-    return {"total": total, "coded": coded, "labels": cells}
+            found = None if no_model_count else int(counted.by_model.having[label])
+            figures |= {"model_count": found, "model_share": found and found / counted.total}
+        cells[name] = figures
+    sizes = {"total": counted.total, "coded": counted.coded}
+    return (dict.fromkeys(sizes) if withheld.sizes[cell] else sizes) | {"labels": cells}
+
+
+def _compare(
+    names: dict[int, str], tallies: Sequence[Tally], labels: Sequence[str], withheld: Withheld
+) -> dict[str, Any]:
+    """The differences between one grouping's cells, corrected by Holm's method for how many there are."""
+    coded = [cell for cell in names if tallies[cell].coded]
+    largest = max(coded, key=lambda cell: tallies[cell].total, default=0)
+    every_pair = len(coded) <= MOST_GROUPS_PAIRED
+    differences, left_out = [], 0
+    for first, second in (pair for pair in combinations(coded, 2) if every_pair or largest in pair):
+        one, other = tallies[first], tallies[second]
+        gaps = difference(one.best, other.best)._asdict()
+        missing = withheld.estimates[[first, second]].any(axis=0) | one.unreached | other.unreached
+        missing |= (one.by_people.of == 0) | (other.by_people.of == 0)
+        left_out += int(missing.sum())
+        for label in np.flatnonzero(~missing):
+            figures: dict[str, Any] = {key: float(values[label]) for key, values in gaps.items()}
+            if withheld.rounded[[first, second], label].any():
+                figures = _rounded(figures) | {"p": float(f"{figures['p']:.2g}")}
+            differences.append(
+                {"label": labels[label], "first": names[first], "second": names[second]} | figures
+            )
+    for gap, adjusted in zip(
+        differences, holm(np.array([gap["p"] for gap in differences])).tolist(), strict=True
+    ):
+        gap |= {"p_adjusted": adjusted, "clear": adjusted < SIGNIFICANCE}
+    compared = "every pair" if every_pair else "each against the largest"
+    return {"differences": differences, "compared": compared, "left_out": left_out}
+
+
+def _rounded(figures: dict[str, float]) -> dict[str, float | None]:
+    return {key: float(np.round(value, DIGITS)) for key, value in figures.items()}

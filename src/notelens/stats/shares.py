@@ -7,16 +7,22 @@ The second term measures the model's bias and removes it, so a poor model costs 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.special import betaincinv, ndtri, stdtrit
+from scipy.special import ndtr, stdtrit
 
-from notelens.stats.metrics import ratio
+from notelens.stats.intervals import TAIL, Z_95, clopper_pearson, wilson
+from notelens.stats.metrics import ratio, summing
 
 # With fewer coded clusters than this on either side of a label, the model's errors can't be measured.
 FEWEST_POSITIVES = 5
-TAIL = 0.025
+# One cluster that all but fixes a fit would otherwise have its residual inflated without limit.
+MOST_LEVERAGE = 0.75
+# Writers in both groups at which their correlation counts half: among a few, a high one is luck.
+_SHARED_FOR_HALF = 10
+# Clusters with a label at which a heavier one is half as much feared. It holds 94% under unequal chances.
+_HOLDERS_FOR_HALF = 20
 
 
 @dataclass(frozen=True)
@@ -24,9 +30,15 @@ class Units:
     """Every document, person or sentence that a share is about."""
 
     truth: np.ndarray  # booleans, units x labels; only those of the sample are used
-    weights: np.ndarray  # 1 / chance of selection in the random sample, and 0 outside it
+    # 1 / chance of selection in the random sample, and 0 outside it: one a unit, or units x labels
+    weights: np.ndarray
     clusters: np.ndarray  # units that share a number, such as one writer's, are not independent
     scores: np.ndarray | None = None  # units x labels, from a model that never saw that unit's cluster
+
+    @property
+    def label_weights(self) -> np.ndarray:
+        """The weights as units x labels."""
+        return np.broadcast_to(self.weights.reshape(len(self.truth), -1), self.truth.shape)
 
     def take(self, chosen: np.ndarray) -> "Units":
         scores = None if self.scores is None else self.scores[chosen]
@@ -45,84 +57,100 @@ class Share:
     influence: np.ndarray  # clusters x labels: each one's part in the estimate's error
 
 
+class Difference(NamedTuple):
+    difference: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    p: np.ndarray
+
+
 def estimate_share(units: Units, finite: bool = False) -> Share:
-    """`finite` makes the interval about these units alone, not the wider population that they come from.
+    """Each label's share of `units`. `finite` makes the interval about them alone, not a wider population.
 
     The variance is the sum of the clusters' squared influences, which is what resampling whole clusters
     converges to, without its noise.
     """
-    coded = np.flatnonzero(units.weights)
-    weights = units.weights[coded] / units.weights.sum()
-    truth = units.truth[coded].astype(float)
+    coded = np.flatnonzero(units.label_weights.any(axis=1))
+    stands_for = units.label_weights[coded]
+    weights = ratio(stands_for, stands_for.sum(axis=0))
+    truth, judged = units.truth[coded].astype(float), stands_for > 0
     clusters, member = np.unique(units.clusters, return_inverse=True)
-    by_cluster = csr_array((np.ones(len(member)), (member, np.arange(len(member)))))
-    by_coded = csr_array(
-        (np.ones(len(coded)), (member[coded], np.arange(len(coded)))), (len(clusters), len(coded))
-    )
-    cluster_weights = by_coded @ weights
-    unseen = np.clip(1 - 1 / units.weights[coded], 0, 1) if finite else np.ones(len(coded))
+    by_coded = summing(member[coded], len(clusters))
+    unseen = np.clip(1 - ratio(1, stands_for), 0, 1) if finite else np.ones(weights.shape)
+    scarcer = np.minimum(*(np.count_nonzero(by_coded @ (judged * y), axis=0) for y in (truth, 1 - truth)))
 
-    estimate = weights @ truth
-    influence = by_coded @ ((weights * np.sqrt(unseen))[:, None] * (truth - estimate))
+    estimate = (weights * truth).sum(axis=0)
+    influence = by_coded @ (weights * np.sqrt(unseen) * (truth - estimate))
     slope = np.zeros(len(estimate))
-    if units.scores is not None and len(coded) < len(member):
+    if units.scores is not None and judged.sum(axis=0).min() < len(member):
         centred = units.scores - units.scores.mean(axis=0, dtype=float)
-        drift = weights @ centred[coded]
-        guide = by_coded @ ((weights * np.sqrt(unseen))[:, None] * (centred[coded] - drift))
-        enough = np.minimum(*(np.count_nonzero(by_coded @ side, axis=0) for side in (truth, 1 - truth)))
+        drift = (weights * centred[coded]).sum(axis=0)
+        guide = by_coded @ (weights * np.sqrt(unseen) * (centred[coded] - drift))
         spread = (guide**2).sum(axis=0)
         # The slope with the least variance, bounded so that fitted shares never span more than 0 to 1.
         slope = np.clip(ratio((influence * guide).sum(axis=0), spread), 0, ratio(1, np.ptp(centred, axis=0)))
-        slope[enough < FEWEST_POSITIVES] = 0
+        slope[scarcer < FEWEST_POSITIVES] = 0
         estimate = estimate - slope * drift
         # A cluster that helped to fit the slope looks better fitted than a new one would.
-        leverage = np.minimum(ratio(guide**2, spread), 0.75) * (slope > 0)
+        leverage = np.minimum(ratio(guide**2, spread), MOST_LEVERAGE) * (slope > 0)
         influence = (influence - slope * guide) / np.sqrt(1 - leverage)
         if not finite:
-            influence += slope * (by_cluster @ centred) / len(member)
+            influence += slope * (summing(member, len(clusters)) @ centred) / len(member)
 
     estimate = np.clip(estimate, 0, 1)
-    # How much of the rarer side one cluster holds: as seen where there is much of it, else a whole cluster.
-    rarer = by_coded @ (weights[:, None] * np.where(estimate < 0.5, truth, 1 - truth))
-    whole = cluster_weights @ cluster_weights
-    typical = np.maximum(((rarer**2).sum(axis=0) + whole**2) / (rarer.sum(axis=0) + whole), weights.max())
-    size = _effective_size(estimate, (influence**2).sum(axis=0), typical, weights @ unseen)
-    sampled = np.count_nonzero(cluster_weights)
-    if sampled < len(coded) or np.ptp(weights) > 0:
-        size *= (ndtri(TAIL) / stdtrit(max(sampled - 1, 1), TAIL)) ** 2
-    low, high = _exact_interval(estimate, size)
-    return Share(estimate, low, high, slope, clusters, influence)
+    rarer = by_coded @ (weights * np.where(estimate < 0.5, truth, 1 - truth))
+    cluster_weights = by_coded @ weights
+    typical = _typical_cluster(rarer, cluster_weights, weights)
+    size = _effective_size(estimate, (influence**2).sum(axis=0), typical, (weights * unseen).sum(axis=0))
+    # Anything but a simple random sample estimates its variance from the clusters, as Student's t allows for.
+    sampled = np.count_nonzero(cluster_weights, axis=0)
+    is_simple = np.isclose(weights.max(axis=0, initial=0) * sampled, 1)
+    size *= np.where(is_simple, 1, (Z_95 / stdtrit(np.maximum(sampled - 1, 1), TAIL)) ** 2)
+    return Share(estimate, *_interval(estimate, size, scarcer), slope, clusters, influence)
+
+
+def _typical_cluster(rarer: np.ndarray, cluster_weights: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """How much of a label's rarer side one more cluster might hold, from the `rarer` that each one does.
+
+    Before any is seen, it may fill a whole cluster; each cluster seen to hold some halves that doubt. It may also
+    lie in a unit of greater weight than those seen, since such units are seldom drawn; that doubt fades slowly.
+    """
+    holders = np.count_nonzero(rarer, axis=0)
+    seen = ratio((rarer**2).sum(axis=0), rarer.sum(axis=0))
+    whole = ((cluster_weights**2).sum(axis=0) - seen) * 0.5**holders
+    heavy = ((weights**2).sum(axis=0) - seen) * _HOLDERS_FOR_HALF / (_HOLDERS_FOR_HALF + holders)
+    return seen + np.maximum(whole, heavy).clip(min=0)
 
 
 def _effective_size(
-    estimate: np.ndarray, variance: np.ndarray, typical: np.ndarray, unseen: float
+    estimate: np.ndarray, variance: np.ndarray, typical: np.ndarray, unseen: np.ndarray
 ) -> np.ndarray:
     """How large a simple random sample would be as precise (Korn and Graubard, 1998).
 
-    One imagined cluster of `typical` weight, in which every guess was wrong, joins the variance. It keeps a
-    sample that happened to show few positives or few errors from claiming certainty, and it leaves the size
+    One imagined cluster of `typical` weight, in which the model was wholly wrong, joins the variance. It keeps
+    a sample that happened to show few positives or few errors from claiming certainty, and it leaves the size
     of a simple random sample exactly as it is.
     """
     return ratio(estimate * (1 - estimate) + typical, variance + unseen * typical**2, np.inf)
 
 
-def _exact_interval(estimate: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Clopper and Pearson's interval, which holds for any count, zero included."""
+def _interval(estimate: np.ndarray, size: np.ndarray, scarcer: np.ndarray) -> np.ndarray:
+    """Wilson's interval; but Clopper and Pearson's for the few counts at which Wilson's covers too little."""
     known = np.isinf(size)
     size = np.where(known, 1, size)
-    hits, misses = size * estimate, size * (1 - estimate)
-    low = np.where(hits > 1e-9, betaincinv(hits, misses + 1, TAIL), 0)
-    high = np.where(misses > 1e-9, betaincinv(hits + 1, misses, 1 - TAIL), 1)
-    return np.where(known, estimate, low), np.where(known, estimate, high)
+    bounds = np.where(scarcer < FEWEST_POSITIVES, clopper_pearson(estimate, size), wilson(estimate, size))
+    return np.where(known, estimate, bounds)
 
 
-def difference(first: Share, second: Share) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """First less second, and its interval by Newcombe's method, allowing for writers who are in both."""
+def difference(first: Share, second: Share) -> Difference:
+    """First less second, with an interval adapted from Newcombe's to allow for writers who are in both.
+
+    The two-sided p-value is the one that the interval's margin towards zero implies.
+    """
     _, here, there = np.intersect1d(first.clusters, second.clusters, assume_unique=True, return_indices=True)
     scale = np.linalg.norm(first.influence, axis=0) * np.linalg.norm(second.influence, axis=0)
     correlation = ratio((first.influence[here] * second.influence[there]).sum(axis=0), scale)
-    # A near-perfect correlation among a few writers is luck, and would shrink the interval to nothing.
-    correlation = np.minimum(correlation, correlation * len(here) / (len(here) + 10))
+    correlation = np.minimum(correlation, correlation * len(here) / (len(here) + _SHARED_FOR_HALF))
 
     def margin(one: np.ndarray, other: np.ndarray) -> np.ndarray:
         return np.sqrt(np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0))
@@ -130,4 +158,5 @@ def difference(first: Share, second: Share) -> tuple[np.ndarray, np.ndarray, np.
     gap = first.estimate - second.estimate
     below = margin(first.estimate - first.low, second.high - second.estimate)
     above = margin(first.high - first.estimate, second.estimate - second.low)
-    return gap, gap - below, gap + above
+    errors = ratio(Z_95 * np.abs(gap), np.where(gap > 0, below, above), np.inf)
+    return Difference(gap, gap - below, gap + above, np.where(gap == 0, 1, 2 * ndtr(-errors)))

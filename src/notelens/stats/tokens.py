@@ -17,17 +17,17 @@ def token_counts(corpus: Corpus, labels: Sequence[str]) -> Counts:
     """Count (word, label) pairs. A word has a label when it overlaps a span with that label."""
     column = {label: number for number, label in enumerate(labels)}
     totals = [[0] * len(labels) for _ in Counts._fields]
-    rows = zip(
-        corpus.texts, corpus.column("spans").to_list(), corpus.column("regions").to_list(), strict=True
-    )
-    for text, spans, regions in rows:
+    rows = zip(corpus.texts, *(corpus.column(name).to_list() for name in ("spans", "regions")), strict=True)
+    for (text, spans, regions), judged in zip(
+        rows, corpus.judged_matrix(labels) | ~corpus.is_read[:, None], strict=True
+    ):
         if spans or regions:
             words = list(WORD.finditer(text))
             starts, ends = [word.start() for word in words], [word.end() for word in words]
-            gold, guessed = (_marked(each or (), starts, ends, column) for each in (spans, regions))
-            for total, pairs in zip(totals, (gold & guessed, guessed, gold), strict=True):
+            gold, predicted = (_marked(each or (), starts, ends, column) for each in (spans, regions))
+            for total, pairs in zip(totals, (gold & predicted, predicted, gold), strict=True):
                 for _, label in pairs:
-                    total[label] += 1
+                    total[label] += int(judged[label])
     return Counts(*np.array(totals, int))
 
 

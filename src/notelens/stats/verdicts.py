@@ -41,11 +41,16 @@ def label_verdicts(
     columns |= {
         "low": low,
         "high": high,
-        "baseline": ratio(2 * counts.gold, counts.gold + judged.sum(axis=0)),
+        "baseline": baseline(counts.gold, judged.sum(axis=0)),
     }
     entries = [{name: each[label].item() for name, each in columns.items()} for label in range(gold.shape[1])]
     writers = np.count_nonzero(by_group.gold, axis=0)
     return [entry | {"verdict": verdict(entry, each)} for entry, each in zip(entries, writers, strict=True)]
+
+
+def baseline(examples: np.ndarray, judged: np.ndarray) -> np.ndarray:
+    """The F1 of answering yes on all the `judged` rows, of which `examples` have the label."""
+    return ratio(2 * examples, examples + judged)
 
 
 def verdict(entry: dict[str, Any], writers: int) -> str:
