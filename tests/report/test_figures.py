@@ -139,6 +139,13 @@ def test_odds_ratios_are_drawn_on_a_ratio_scale_and_clear_ones_are_filled():
         figures.chart_of(regression({"rare": None}))
 
 
+def test_agreement_is_drawn_for_each_label_and_for_all():
+    labels = {"love": {"kappa": 0.64, "intervals": {"kappa": [-0.1, 0.9]}}, "unused": {"kappa": None}}
+    chart = figures.chart_of({"kind": "agreement", "labels": labels, "overall": {"kappa": 0.5}})
+    assert {"0.64 (−0.10 to 0.90)", "undefined", "(all labels)", "0.50"} <= set(words(chart))
+    assert [box.label for box in figures.boxes(chart)] == ["love"]
+
+
 def test_children_are_drawn_under_their_parent():
     result = prevalence({"anger": 0.1, "debt": 0.2, "feeling": 0.3}) | {"parents": {"anger": "feeling"}}
     assert list(figures.chart_of(result).rows) == [("debt", 0), ("feeling", 0), ("anger", 1)]

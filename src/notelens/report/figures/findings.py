@@ -6,6 +6,7 @@ from typing import Any
 
 from notelens.core.errors import NotelensError
 from notelens.report import wording
+from notelens.report.figures.agreement import agreement_chart
 from notelens.report.figures.chart import Forest, Mark, Panel, Row, Series
 from notelens.report.palette import MUTED, SECOND
 from notelens.report.tree import in_tree_order
@@ -20,7 +21,9 @@ _INTERVALS = "Lines are 95% confidence intervals (CI)."
 
 
 def chart_of(result: Result) -> Forest:
-    """The chart for a result of `prevalence` or of `regress`."""
+    """The chart for a result of `prevalence`, `regress` or `agreement`."""
+    if result.get("kind") == "agreement":
+        return agreement_chart(result)
     return regression_chart(result) if result.get("kind") == "regress" else prevalence_chart(result)
 
 
