@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from notelens.core.codebook import Code
+from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.formats.reading import read
 from notelens.formats.writing import write
@@ -199,3 +201,138 @@ def test_we_write_no_coders_address(save, tmp_path, rows_of):
         tmp_path / "out.qdpx",
     )
     assert rows_of(tmp_path / "out.qdpx") == [{"text": "a", "labels": ["x"], "coder": "unnamed coder 1"}]
+
+
+def custom(path, head, sources, tail=""):
+    xml = f'<Project><Users><User guid="U1" name="Ann"/></Users>{head}<Sources>{sources}</Sources>{tail}</Project>'
+    with zipfile.ZipFile(path := path / "in.qdpx", "w") as archive:
+        archive.writestr("project.qde", xml)
+    return path
+
+
+def codebook(more=""):
+    return f'<CodeBook><Codes><Code guid="C1" name="love"/><Code guid="C2" name="fear"/>{more}</Codes></CodeBook>'
+
+
+def source(name, text, inside=""):
+    return f'<TextSource guid="{name}" name="{name}"><PlainTextContent>{text}</PlainTextContent>{inside}</TextSource>'
+
+
+def value(text):
+    return f'<VariableValue><VariableRef targetGUID="V"/><TextValue>{text}</TextValue></VariableValue>'
+
+
+def test_codes_that_stand_for_cases_give_each_speaker_her_sentences(tmp_path, rows_of):
+    text = "Who came? My sister did. She is dear to me."
+    head = codebook(
+        '<Code guid="F" name="People"><Code guid="K" name="Kim"/><Code guid="L2" name="Lou"/></Code>'
+    )
+    head += f"""<Variables><Variable guid="V" name="role"/></Variables><Cases><Case guid="K" name="Kim"/>
+        <Case guid="L" name="Lou"><CodeRef targetGUID="L2"/>{value("guest")}</Case></Cases>"""
+    inside = over("Who came?", text, code="K") + over(text[10:], text, code="L2") + over("dear", text)
+    path = custom(tmp_path, head, source("a", text, inside) + source("b", "Hello.", coding(code="K")))
+    assert [(row["person"], row.get("role"), row.get("labels")) for row in rows_of(path)] == [
+        ("Kim", None, []),
+        ("Lou", "guest", []),
+        ("Lou", "guest", ["love"]),
+        ("Kim", None, None),
+    ]
+    assert [code.label for code in read([path]).codebook] == ["love", "fear"]
+
+
+@pytest.mark.parametrize("variable, people", [("Respondent ID", ["r7", "r7"]), ("site", [None, None])])
+def test_a_case_with_no_name_is_a_person_only_through_a_variable(tmp_path, rows_of, variable, people):
+    cases = "".join(f'<Case>{value("r7")}<SourceRef targetGUID="{name}"/></Case>' for name in "ab")
+    head = f'<Variables><Variable guid="V" name="{variable}"/></Variables><Cases>{cases}</Cases>'
+    path = custom(tmp_path, head, source("a", "One.") + source("b", "Two."))
+    assert [row.get("person") for row in rows_of(path)] == people
+
+
+def test_transcripts_and_pdfs_keep_their_coding_and_what_has_no_place_is_unknown(tmp_path, rows_of):
+    text = "<PlainTextContent>It rained. I held\nher hand.</PlainTextContent>"
+    sources = f"""<VideoSource name="talk"><Transcript>{text}<SyncPoint guid="A" position="11"/>
+        <SyncPoint guid="B" position="28"/><TranscriptSelection fromSyncPoint="A" toSyncPoint="B">{coding()}
+        </TranscriptSelection></Transcript><VideoSelection>{coding("C2")}</VideoSelection></VideoSource>
+        <PDFSource name="page"><PDFSelection><Representation><PlainTextContent>held her</PlainTextContent>
+        </Representation>{coding()}</PDFSelection><PDFSelection>{coding("C2")}</PDFSelection>
+        <Representation>{text}{selection(3, 9, code="C2")}</Representation></PDFSource>"""
+    rows = rows_of(custom(tmp_path, codebook(), sources))
+    assert [(row["doc"], row["labels"], row.get("unknown")) for row in rows] == [
+        ("talk", [], ["fear"]),
+        ("talk", ["love"], ["fear"]),
+        ("page", ["fear"], None),
+        ("page", ["love"], None),
+    ]
+    assert highlighted(rows) == ["I held\nher hand.", "rained", "held\nher"]
+
+
+def test_coding_that_stops_long_before_the_end_needs_an_answer(tmp_path, labels_of):
+    def coded(*sentences):
+        inside = "".join(selection(4 * at, 4 * at + 2) for at in sentences)
+        return custom(tmp_path, codebook(), source("a", "Hi. " * 300, inside))
+
+    assert None not in labels_of(coded(70, 150, 200))
+    with pytest.raises(NotelensError, match=r"(?s)sentence 40 of 300.*--empty-labels unread"):
+        read([path := coded(*range(0, 40, 3))])
+    assert labels_of(path, empty_labels="unread")[38:42] == [[], ["love"], None, None]
+    assert None not in labels_of(path, empty_labels="none")
+
+
+def test_comments_and_notes_become_memos(tmp_path, rows_of):
+    inside = f"""<Description>&lt;p&gt;Torn &amp;amp; stained&lt;/p&gt;</Description>{selection(0, 3)}
+        <PlainTextSelection guid="S" startPosition="5" endPosition="8"><Description>Odd.</Description>
+        <NoteRef targetGUID="N"/></PlainTextSelection>"""
+    notes = "".join(f'<Note guid="{key}"><PlainTextContent>{key}?</PlainTextContent></Note>' for key in "NM")
+    tail = f'<Notes>{notes}</Notes><Links><Link originGUID="M" targetGUID="S"/></Links>'
+    rows = rows_of(custom(tmp_path, codebook(), source("a", "One. Two.", inside), tail))
+    assert [(row.get("document_memo"), row.get("memo")) for row in rows] == [
+        ("Torn & stained", None),
+        (None, "Odd.\nM?\nN?"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["out.qdc", "out.qdpx", "out.xlsx"])
+def test_parents_are_kept_both_ways(tmp_path, name):
+    codes = (
+        Code("grief", "Loss & <pain>.", ("miss you",), "feelings"),
+        Code("longing", parent="grief"),
+        Code("money"),
+    )
+    write(Corpus(Corpus.from_texts(["Hi."]).frame, codes), tmp_path / name)
+    assert read([tmp_path / name]).codebook == codes
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as ours, zipfile.ZipFile(back := path.with_name("back.qdpx"), "w") as theirs:
+        for name in ours.namelist():
+            content = ours.read(name)
+            if name.endswith(".qde"):
+                change(root := etree.fromstring(content))
+                content = etree.tostring(root)
+            theirs.writestr(name, content)
+    return back
+
+
+@pytest.mark.parametrize("keeps_names", [False, True])
+def test_coders_and_the_model_stay_apart_through_a_program_that_knows_only_a_selections_user(
+    save, tmp_path, rows_of, keeps_names
+):
+    def as_such_a_program_would(root):
+        for each in root.findall(".//{*}PlainTextSelection"):
+            assert each.get("creationDateTime")
+            if each.find("{*}Coding") is None:
+                each.getparent().remove(each)
+            for inner in each.findall("{*}Coding"):
+                inner.set("creatingUser", each.get("creatingUser"))
+            each.set("name", each.get("name") * keeps_names)
+
+    base = {"doc": "a", "text": "I love you.", "predicted": ["fear"]}
+    rows = [base | {"coder": "Ann", "labels": ["love"]}, base | {"coder": "Ben", "labels": ["hope"]}]
+    write(read([save("in.jsonl", [*rows, {"doc": "a", "text": "It rains."}])]), tmp_path / "out.qdpx")
+    found = rows_of(rewritten(tmp_path / "out.qdpx", as_such_a_program_would))
+    assert [(row["coder"], row.get("labels"), row.get("predicted"), row.get("memo")) for row in found] == [
+        ("Ann", ["love"], ["fear"], None),
+        ("Ann", None, None, None),
+        ("Ben", ["hope"], ["fear"], None),
+        ("Ben", None, None, None),
+    ]
