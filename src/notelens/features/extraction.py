@@ -39,7 +39,8 @@ class Extraction:
     def pieces(self) -> Iterator[Batch]:
         """The rows in consecutive batches, as a model may learn from them: with no contact details."""
         for piece in self.batch.pieces(PIECE_CHARACTERS):
-            yield without_contacts(piece)
+            yield (cut := without_contacts(piece))
+            cut.forget()
             piece.forget()
 
     def counted(self, templates: Sequence[Template]) -> list[tuple[Vocabulary, Rows]]:

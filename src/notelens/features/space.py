@@ -16,6 +16,7 @@ from notelens.text.batch import Batch
 # nrc: counts over the base vector's norm. tfidf: 1 + log(count), times the column's weight, then partly normalised.
 Scheme = Literal["nrc", "counts", "presence", "tfidf"]
 _AS_COUNTED, _ONCE, _LOGARITHM = range(3)
+_MOST_REPEATS = 255  # whose logarithm is looked up; past it, more repeats add nothing
 # Each template's part is divided by this power of its norm. Full normalising would dilute a cue in a long row.
 NORM_POWER = 0.6
 
@@ -36,6 +37,7 @@ class FeatureSpace:
 
     @cached_property
     def offsets(self) -> np.ndarray:
+        """Each template's first column, and last the width."""
         return starts_of(np.array([len(vocabulary) for vocabulary in self.vocabularies]))
 
     @property
@@ -44,6 +46,7 @@ class FeatureSpace:
 
     @cached_property
     def names(self) -> list[str]:
+        """Each column as "template: feature". `wording.plainly` puts one in plain words."""
         return [f"{each.template.name}: {name}" for each in self.vocabularies for name in each.names]
 
     def columns(self, batch: Batch) -> list[np.ndarray]:
@@ -51,6 +54,7 @@ class FeatureSpace:
         return [vocabulary.columns(batch) for vocabulary in self.vocabularies]
 
     def vectors(self, batch: Batch) -> Vectors:
+        """The weighted vector of each of the batch's rows."""
         counts = [
             count(batch.analysis(vocabulary.template.extract).starts, columns, len(vocabulary))
             for vocabulary, columns in zip(self.vocabularies, batch.analysis(self.columns), strict=True)
@@ -58,7 +62,10 @@ class FeatureSpace:
         return self.weigh(counts, np.arange(len(batch)), base_scales(batch) if self.scheme == "nrc" else None)
 
     def weigh(self, counts: Sequence[Rows], chosen: np.ndarray, row_scales: np.ndarray | None) -> Vectors:
-        """Weight and join each template's counts, for the rows numbered in `chosen`."""
+        """Weight and join each template's counts, for the rows numbered in `chosen`.
+
+        Under tfidf, with v = (1 + ln count) * column weight, a template's part is length * v / |v| ^ NORM_POWER.
+        """
         starts = starts_of(np.sum([part.starts[chosen + 1] - part.starts[chosen] for part in counts], axis=0))
         rows = Rows(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32), self.width)
         scales = np.ones((len(counts), len(chosen)), np.float32)
@@ -81,9 +88,11 @@ class FeatureSpace:
         return FeatureSpace(vocabularies, self.scheme, self.column_weights[kept], self.lengths), kept
 
     def strings(self) -> dict[str, list[str]]:
+        """Every feature's name, by template, for a privacy review."""
         return {vocabulary.template.name: vocabulary.names for vocabulary in self.vocabularies}
 
     def state(self) -> dict[str, Any]:
+        """What a model file holds: JSON and arrays."""
         return {
             "vocabularies": [vocabulary.state() for vocabulary in self.vocabularies],
             "scheme": self.scheme,
@@ -93,6 +102,7 @@ class FeatureSpace:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "FeatureSpace":
+        """The inverse of `state`."""
         vocabularies = [Vocabulary.from_state(each) for each in state["vocabularies"]]
         weights = state["column_weights"].astype(np.float32).reshape(sum(map(len, vocabularies)))
         return cls(vocabularies, state["scheme"], weights, state["lengths"])
@@ -114,17 +124,17 @@ def _weigh(
     out_values: np.ndarray,
 ) -> None:
     """Append one template's part to each row, at `ends`. With a `length`, write the scales; else read them."""
-    by_count = np.empty(256, np.float32)
-    for times in range(1, 256):
+    by_count = np.empty(_MOST_REPEATS + 1, np.float32)
+    for times in range(1, _MOST_REPEATS + 1):
         by_count[times] = 1 if repeats == _ONCE else 1 + np.log(times)
     for place, row in enumerate(chosen):
         source, target = np.uint64(starts[row]), np.uint64(ends[place])
         size = np.uint64(starts[row + 1] - starts[row])
         square = np.float32(0)
         for step in range(size):
-            column, value = np.uint32(columns[source + step] + offset), counts[source + step]
+            column, value = np.uint32(columns[source + step] + offset), np.float32(counts[source + step])
             if repeats != _AS_COUNTED:
-                value = by_count[np.uint32(min(value, np.float32(255)))]
+                value = by_count[np.uint32(min(value, np.float32(_MOST_REPEATS)))]
             value *= column_weights[column]
             out_columns[target + step], out_values[target + step] = column, value
             square += value * value

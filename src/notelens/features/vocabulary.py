@@ -12,13 +12,15 @@ from notelens.core.progress import log
 from notelens.features.catalogue import restore
 from notelens.features.template import Template
 from notelens.features.templates.ngrams import UNIGRAMS
-from notelens.solvers.sparse import Rows, stacked
+from notelens.solvers.sparse import GrowingCounts, Rows
 from notelens.text.batch import Batch
 from notelens.text.keys import KeyTable
 
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """A template's features: column i has the key `table.keys[i]` and the name `names[i]`."""
+
     template: Template
     table: KeyTable
     names: list[str]
@@ -27,6 +29,7 @@ class Vocabulary:
         return len(self.names)
 
     def keep(self, kept: np.ndarray) -> "Vocabulary":
+        """Only the features that are True in `kept`, renumbered."""
         return Vocabulary(
             self.template, KeyTable(self.table.keys[kept]), list(compress(self.names, kept.tolist()))
         )
@@ -36,6 +39,7 @@ class Vocabulary:
         return self.table.find(batch.analysis(self.template.extract).keys)
 
     def state(self) -> dict[str, Any]:
+        """What a model file holds: JSON and arrays."""
         return {
             "template": self.template.name,
             "data": self.template.data,
@@ -45,6 +49,7 @@ class Vocabulary:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Vocabulary":
+        """The inverse of `state`."""
         table = KeyTable(state["keys"].astype(np.uint64))
         if len(table) != len(state["names"]):
             raise ValueError("a vocabulary's keys and names differ in number")
@@ -61,14 +66,15 @@ class Collector:
     def __init__(self, template: Template, floor: int) -> None:
         self.template, self.floor = template, floor
         self.table = KeyTable()
-        self.pieces: list[Rows] = []
+        self.counts = GrowingCounts()
         self.seen = np.zeros(0, np.int32)
         self.names: dict[int, str] = {}
 
     def add(self, batch: Batch) -> None:
+        """Count the next piece's rows."""
         found = batch.analysis(self.template.extract)
         columns = self.table.add(found.keys)
-        self.pieces.append(count(found.starts, columns, len(self.table)))
+        self.counts.append(count(found.starts, columns, len(self.table)))
         # Most features are too rare to keep, so one is spelled out only once it has fired `floor` times.
         self.seen = np.pad(self.seen, (0, len(self.table) - len(self.seen)))
         ripe = np.empty(len(columns), np.int64)
@@ -76,9 +82,10 @@ class Collector:
         self.names.update(zip(columns[ripe].tolist(), found.spell(ripe), strict=True))
 
     def finish(self) -> tuple[Vocabulary, Rows]:
+        """The features that fired at least `floor` times, and every row's counts of them."""
         kept = self.seen >= self.floor
         names = [self.names[column] for column in np.flatnonzero(kept).tolist()]
-        counts = stacked(self.pieces).keep_columns(kept)
+        counts = self.counts.finish(kept)
         return Vocabulary(self.template, KeyTable(self.table.keys[kept]), names), counts
 
 

@@ -14,11 +14,12 @@ class Rows(NamedTuple):
 
     starts: np.ndarray  # int64
     columns: np.ndarray  # uint32
-    values: np.ndarray  # float32
+    values: np.ndarray  # float32, or uint8 from `GrowingCounts`
     width: int
 
     @classmethod
     def from_dense(cls, matrix: np.ndarray) -> "Rows":
+        """Every entry of a matrix, zeros too."""
         height, width = matrix.shape
         columns = np.tile(np.arange(width, dtype=np.uint32), height)
         return cls(
@@ -30,6 +31,7 @@ class Rows(NamedTuple):
         return len(self.starts) - 1
 
     def take(self, rows: np.ndarray) -> "Rows":
+        """The rows with these numbers, in that order."""
         lengths = np.diff(self.starts)[rows]
         entries = runs(self.starts[rows], lengths)
         return Rows(starts_of(lengths), self.columns[entries], self.values[entries], self.width)
@@ -37,7 +39,7 @@ class Rows(NamedTuple):
     def keep_columns(self, kept: np.ndarray) -> "Rows":
         """Drop the columns that are False in `kept`, and renumber the rest."""
         starts, columns, values = (np.empty_like(array) for array in self[:3])
-        _keep(*self[:3], np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32), starts, columns, values)
+        _keep(*self[:3], _renumbered(kept), starts, columns, values)
         return Rows(starts, columns[: starts[-1]], values[: starts[-1]], int(kept.sum()))
 
     def times(self, weights: np.ndarray) -> np.ndarray:
@@ -48,7 +50,44 @@ class Rows(NamedTuple):
         return from_lanes(product, weights.shape[1])
 
 
+class GrowingCounts:
+    """Rows of whole numbers that arrive in parts, and are never held twice.
+
+    The arrays grow and shrink in place. A list of parts would leave its memory with the allocator once joined.
+    """
+
+    def __init__(self) -> None:
+        self.lengths: list[np.ndarray] = []
+        self.columns, self.values = np.empty(0, np.uint32), np.empty(0, np.uint8)
+
+    def append(self, part: Rows) -> None:
+        """Add rows below those so far."""
+        if part.values.max(initial=0) > np.iinfo(np.uint8).max:
+            self.values = self.values.astype(np.float32, copy=False)
+        self.lengths.append(np.diff(part.starts).astype(np.int32))
+        size = len(self.columns)
+        self._resize(size + len(part.columns))
+        self.columns[size:], self.values[size:] = part.columns, part.values
+
+    def finish(self, kept: np.ndarray) -> Rows:
+        """All the rows, with only the columns that are True in `kept`. Nothing may be appended afterwards."""
+        before = starts_of(np.concatenate(self.lengths))
+        starts = np.empty_like(before)
+        _keep(before, self.columns, self.values, _renumbered(kept), starts, self.columns, self.values)
+        self._resize(starts[-1])
+        return Rows(starts, self.columns, self.values, int(kept.sum()))
+
+    def _resize(self, size: int) -> None:
+        for array in (self.columns, self.values):
+            array.resize(size, refcheck=False)  # no view of either is out
+
+
+def _renumbered(kept: np.ndarray) -> np.ndarray:
+    return np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
+
+
 def starts_of(lengths: np.ndarray) -> np.ndarray:
+    """Where each run begins when they are laid end to end, and last their total."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
@@ -93,11 +132,13 @@ def _keep(
     out_columns: np.ndarray,
     out_values: np.ndarray,
 ) -> None:
+    """The entries may be written over themselves."""
     size = out_starts[0] = np.uint64(0)
     for row in range(len(starts) - 1):
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            out_columns[size], out_values[size] = numbers[columns[at]], values[at]
-            size += np.uint64(numbers[columns[at]] >= 0)
+            number = numbers[columns[at]]
+            out_columns[size], out_values[size] = number, values[at]
+            size += np.uint64(number >= 0)
         out_starts[row + 1] = size
 
 
