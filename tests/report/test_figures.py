@@ -40,19 +40,10 @@ def prevalence(shares, groups=()):
 
 
 def regression(ratios):
-    labels = {
-        label: {
-            "age": {
-                "estimate": math.log(ratio),
-                "low": math.log(ratio / 2),
-                "high": math.log(ratio * 2),
-                "clear": ratio > 2,
-            }
-        }
-        if ratio
-        else {}
-        for label, ratio in ratios.items()
-    }
+    def term(ratio):
+        return {"odds_ratio": ratio, "odds_low": ratio / 2, "odds_high": ratio * 2, "clear": ratio > 2}
+
+    labels = {label: {"age": term(ratio)} if ratio else {} for label, ratio in ratios.items()}
     terms = {"Intercept": "Intercept", "age": "age: per year"}
     return prevalence({}) | {"kind": "regress", "formula": "age", "terms": terms, "labels": labels}
 

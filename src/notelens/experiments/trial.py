@@ -15,7 +15,8 @@ from notelens.models.model import Model
 from notelens.recipes import recipe_named
 from notelens.recipes.oslo.recipe import fit_from
 from notelens.recipes.train import model_of
-from notelens.stats.metrics import Counts, count, sum_by_group
+from notelens.stats.disclosure import writers_with
+from notelens.stats.metrics import Counts, count
 from notelens.text.units import unit_of
 from notelens.training.cross_fitting import cross_fit
 from notelens.training.examples import Examples, Fitted
@@ -148,10 +149,7 @@ class Trial:
     def _names(self, floor: int) -> list[str]:
         """The labels as the tables show them. The name of one under the floor may be a writer's own words."""
         sets = [corpus for corpus in (self.train, self.test) if corpus is not None]
-        writers = sum(
-            np.count_nonzero(sum_by_group(each.label_matrix(self.labels), each.groups, len(each)), axis=0)
-            for each in sets
-        )
+        writers = sum(writers_with(each.label_matrix(self.labels), each.groups) for each in sets)
         numbers = np.cumsum(is_rare := np.less(writers, floor))
         return [f"(rare label {numbers[at]})" if is_rare[at] else name for at, name in enumerate(self.labels)]
 

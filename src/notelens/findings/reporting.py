@@ -9,19 +9,13 @@ import numpy as np
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike, check_output
-from notelens.findings.scoring import FOLDS, Scoring, input_scores
-from notelens.findings.study import Study
+from notelens.findings.analysis import Analysis, By
+from notelens.findings.report_tables import Tables
+from notelens.findings.scoring import FOLDS, Scoring
 from notelens.models.model import Model
-from notelens.report import page
-from notelens.report.methods import methods
-from notelens.stats import patterns
-from notelens.stats.evaluation import group_name, label_scores
-from notelens.stats.metrics import sum_by_group
-from notelens.stats.units import Grouping
-from notelens.training.card import TOO_FEW, verdict
-
-LENGTHS = ("Under 10 words", "10 to 24 words", "25 words or more")
-MOST_LABELS_CROSSED = 30
+from notelens.report import document, page
+from notelens.report.content import Findings
+from notelens.stats.verdicts import TOO_FEW
 
 
 def report(
@@ -30,142 +24,110 @@ def report(
     model: Model | None = None,
     *,
     unit: str = "documents",
-    by: str | Sequence[str] | None = None,
+    by: By = None,
+    on: str | None = None,
     unseen: bool = False,
+    assume_random: bool = False,
     finite: bool = False,
     show_small: bool = False,
     quotes: int = 0,
     title: str = "Themes in the study",
+    figures: PathLike | None = None,
     seed: int = 0,
 ) -> None:
-    """Write one self-contained HTML file. It holds none of the study's text unless `quotes` is above 0."""
-    check_path(path)
-    study = Study.of(corpus, model, unit, show_small)
-    groupings = [
-        study.grouping(column) for column in dict.fromkeys([by] if isinstance(by, str) else by or ())
-    ]
-    scoring = _scoring(study, unseen, seed, bool(groupings))
-    overall = study.table(scoring, None, finite)
-    flags = study.corpus.label_matrix(study.labels)
-    if scoring.guesses is not None:
-        flags = np.where(study.corpus.is_read[:, None], flags, scoring.guesses.predicted)
-    tables = [study.table(scoring, grouping, finite) for grouping in groupings]
-    paragraph, references = methods(
-        [overall, *tables][-1], study.design, scoring.card, group_name(study.corpus), FOLDS, seed
-    )
-    content = {
-        "title": title,
-        "overall": overall,
-        "by": tables,
-        "source": scoring.source,
-        "card": scoring.card,
-        "own_card": study.model is not None,
-        "accuracy": _accuracy(study, scoring, seed),
-        "errors": _errors(study, scoring, groupings, seed),
-        "patterns": _patterns(study, flags),
-        "quotes": _quotes(study, flags, quotes, seed),
-        "methods": paragraph,
-        "references": references,
-    }
-    page.write("report.html", path, content)
+    """Write a study's findings as one self-contained HTML file.
+
+    `on` adds the regression of `regress`, and `figures` names a folder to save every figure in. The file holds
+    none of the study's text unless `quotes` is above 0. The other options are those of `prevalence`.
+    """
+    check_path(path, figures=figures)
+    analysis = Analysis.of(corpus, model, unit=unit, unseen=unseen, assume_random=assume_random, seed=seed)
+    findings = gather(analysis, by, on, finite=finite, show_small=show_small, quotes=quotes)
+    document.write(findings, path, title, figures)
 
 
-def check_path(path: PathLike, inputs: Sequence[PathLike] = ()) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
+def check_path(path: PathLike, inputs: Sequence[PathLike] = (), figures: PathLike | None = None) -> None:
+    """Refuse a report, or a folder for its figures, that can't be written. Call it before the long work."""
+    if Path(path).suffix.lower() not in page.ENDINGS:
         raise NotelensError(f"{path}: a report is a web page. End its name with .html.")
     check_output(path, inputs)
+    if figures is not None and not Path(figures).is_dir():
+        if Path(figures).exists() or Path(figures).resolve() == Path(path).resolve():
+            raise NotelensError(f"{figures} is a file. Name a folder for the figures.")
+        check_output(figures)
 
 
-def _scoring(study: Study, unseen: bool, seed: int, has_groups: bool) -> Scoring:
-    """Where the estimates need no model, score only if that is quick or errors by group were asked for."""
-    model = study.model
-    if study.design.needs_scores or (model and (unseen or model.is_starter or has_groups)):
-        return study.score(unseen, seed)
-    if model is None and not study.corpus.column("predicted").null_count():
-        return input_scores(study.corpus, study.labels)
-    return Scoring("none", card=model.card if model else None)
+def gather(
+    analysis: Analysis,
+    by: By = None,
+    on: str | None = None,
+    *,
+    finite: bool = False,
+    show_small: bool = False,
+    quotes: int = 0,
+) -> Findings:
+    """Every figure of a report, for `report.document.write`. The options are those of `report`."""
+    groupings = analysis.groupings(by, show_small)
+    regression = analysis.regress(on, show_small=show_small, beside=by) if on else None
+    result = analysis.prevalence(by, finite=finite, show_small=show_small)
+    # Where everything is coded the shares need no model, so one is scored only if the user brought it.
+    is_scored = analysis.design.needs_scores or analysis.model or "predicted" in analysis.corpus.frame.columns
+    scoring = analysis.scoring if is_scored else Scoring("none")
+    tables = Tables(analysis, result, groupings)
+    accuracy = analysis.accuracy(result) if scoring.predictions else None
+    return Findings(
+        prevalence=result,
+        regression=regression,
+        design=analysis.design,
+        folds=FOLDS,
+        seed=analysis.seed,
+        source=scoring.source,
+        card=scoring.card,
+        has_pilot=scoring.source == "cross-fitted" and analysis.model is not None,
+        accuracy=_with_model_counts_safe(accuracy, result) if accuracy else _from_card(scoring.card, result),
+        is_tried=accuracy is not None,
+        errors=tables.errors(scoring.predictions.predicted) if accuracy and scoring.predictions else {},
+        together=tables.together(),
+        positions=tables.positions(),
+        quotes=_quotes(analysis, scoring, list(result["labels"]), quotes),
+    )
 
 
-def _accuracy(study: Study, scoring: Scoring, seed: int) -> dict[str, Any] | None:
-    """The model's own card, unless it has been tried on this study's coded rows as it is."""
-    rows = _checked_rows(study)
-    tried = scoring.guesses is not None and rows.any()
-    has_card = study.model and any(entry["gold"] for entry in study.model.card["labels"].values())
-    if study.model and has_card and not (tried and scoring.source == "model"):
-        entries, origin = study.model.card["labels"], "card"
-    elif tried and scoring.guesses:
-        gold, groups = study.corpus.label_matrix(study.labels)[rows], study.corpus.groups[rows]
-        entries = label_scores(gold, scoring.guesses.predicted[rows], groups, study.labels, seed)["labels"]
-        holders = np.count_nonzero(sum_by_group(gold, groups, groups.max() + 1), axis=0)
-        for entry, with_label in zip(entries.values(), holders, strict=True):
-            entry["verdict"] = verdict(entry["gold"], with_label, entry["f1"])
-        origin = scoring.source
-    else:
+def _with_model_counts_safe(accuracy: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:
+    """Precision and recall together give the model's count, so they go where that is hidden."""
+    return {
+        label: entry
+        if result["labels"][label].get("model_count", 0) is not None
+        else {"verdict": entry["verdict"]}
+        for label, entry in accuracy.items()
+    }
+
+
+def _from_card(card: dict[str, Any] | None, result: dict[str, Any]) -> dict[str, Any] | None:
+    """The scores from the model's own training. The starter's are of model-written text, and say nothing here."""
+    if card is None or card.get("starter") or not any(entry["gold"] for entry in card["labels"].values()):
         return None
-    shown = {
-        label: {"verdict": TOO_FEW} if entry["verdict"] == TOO_FEW and not study.show_small else entry
-        for label, entry in entries.items()
-    }
-    return {"origin": origin, "labels": shown}
-
-
-def _checked_rows(study: Study) -> np.ndarray:
-    """Rows picked for being hard would make the model look worse than it is."""
-    return study.design.weights > 0
-
-
-def _errors(
-    study: Study, scoring: Scoring, groupings: list[Grouping], seed: int
-) -> dict[str, dict[str, Any]]:
-    rows = _checked_rows(study)
-    if scoring.guesses is None or not rows.any():
-        return {}
-    words = study.corpus.frame["text"].filter(rows).str.count_matches(r"\w+").to_numpy()
-    splits = [(each.column, each.names, each.rows[rows]) for each in groupings if each.names]
-    splits.append(("sentence length", list(LENGTHS), np.digitize(words, [10, 25])))
-    gold, predicted = study.corpus.label_matrix(study.labels)[rows], scoring.guesses.predicted[rows]
-    groups = study.corpus.groups[rows]
-
-    def rates(chosen: np.ndarray) -> dict[str, Any] | None:
-        return patterns.error_rates(
-            gold[chosen], predicted[chosen], groups[chosen], not study.show_small, seed
-        )
-
     return {
-        column: {name: rates(members == number) for number, name in enumerate(names)}
-        for column, names, members in splits
+        label: {"verdict": entry["verdict"]}
+        if result["small_counts_hidden"] and entry["verdict"] == TOO_FEW
+        else entry
+        for label, entry in card["labels"].items()
+        if label in result["labels"]
     }
 
 
-def _patterns(study: Study, flags: np.ndarray) -> dict[str, Any]:
-    """From the coded sample wherever there is one: a model's confusions would pass for co-occurrence."""
-    corpus, hide = study.corpus, not study.show_small
-    whole = (np.bincount(corpus.documents, study.design.weights == 0) == 0)[corpus.documents]
-    rows, weights = whole, study.design.weights[whole]
-    if study.design.origin == "none":
-        rows, weights = ~whole, np.ones(len(corpus))
-    _, firsts, documents = np.unique(corpus.documents[rows], return_index=True, return_inverse=True)
-    present = sum_by_group(flags[rows], documents, len(firsts)) > 0
-    # Ranking by hidden counts would tell something of them, so those all rank the same.
-    counts = present.sum(axis=0)
-    crossed = np.sort(np.argsort(-np.maximum(counts, 9 * hide), kind="stable")[:MOST_LABELS_CROSSED])
-    return {
-        "by": "model" if study.design.origin == "none" else "coders",
-        "labels": study.labels,
-        "crossed": [study.labels[column] for column in crossed],
-        "cooccurrence": patterns.cooccurrence(present[:, crossed], weights[firsts], hide),
-        "positions": patterns.positions(flags[rows], documents, weights, hide),
-    }
-
-
-def _quotes(study: Study, flags: np.ndarray, most: int, seed: int) -> dict[str, list[tuple[str, bool]]]:
-    """A random few of each label's sentences, the coded ones first, and whether a coder gave the label."""
+def _quotes(
+    analysis: Analysis, scoring: Scoring, labels: list[str], most: int
+) -> dict[str, list[tuple[str, bool]]]:
+    """A random few of each label's rows, the coded ones first, and whether a coder gave the label."""
     if most <= 0:
         return {}
-    read, texts = study.corpus.is_read, study.corpus.frame["text"]
-    order = np.random.default_rng(seed).permutation(len(flags))
-    order = order[np.argsort(~read[order], kind="stable")]
-    return {
-        label: [(texts[row], bool(read[row])) for row in order[flags[order, column]][:most].tolist()]
-        for column, label in enumerate(study.labels)
-    }
+    judged, texts = analysis.judged, analysis.corpus.frame["text"]
+    flags = np.where(judged, analysis.gold, scoring.predictions.predicted if scoring.predictions else False)
+    order = np.random.default_rng(analysis.seed).permutation(len(flags))
+    quotes = {}
+    for label in labels:
+        column = analysis.labels.index(label)
+        rows = sorted(order[flags[order, column]].tolist(), key=lambda row: not judged[row, column])
+        quotes[label] = [(texts[row], bool(judged[row, column])) for row in rows[:most]]
+    return quotes

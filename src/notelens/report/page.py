@@ -15,9 +15,10 @@ from markupsafe import Markup
 from notelens import __version__
 from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike, replacing
-from notelens.report import palette, plots, wording
+from notelens.report import palette, wording
 
 ENDINGS = (".html", ".htm")
+_LONG_WORD = r"\S{25}"  # about as wide as a table's first column on a narrow screen
 _MEDIA = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf", "csv": "text/csv"}
 
 
@@ -30,8 +31,8 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(palette=palette, plots=plots, wording=wording, version=__version__)
-    templates.filters.update(json_data=_json_data, as_address=_as_address)
+    templates.globals.update(palette=palette, wording=wording, version=__version__)
+    templates.filters.update(json_data=_json_data, breakable=_breakable, as_address=_as_address)
     return templates
 
 
@@ -39,6 +40,11 @@ def _json_data(value: Any) -> Markup:
     """JSON that can't end its script element. Unlike `tojson`, it leaves markup and other scripts compact."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return Markup(re.sub(r"<(?=!|/?script)", r"\\u003c", text, flags=re.IGNORECASE))
+
+
+def _breakable(name: str) -> Markup:
+    """A name whose long joined_up_words may break between their parts, and so need not within one."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_/])(?=\w)", name) if re.search(_LONG_WORD, name) else [name])
 
 
 def _as_address(content: bytes, name: str) -> str:

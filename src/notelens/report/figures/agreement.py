@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from notelens.report import wording
 from notelens.report.figures.chart import Forest, Mark, Panel, Row, Series
 
 _BETWEEN_CODERS = Series.numbered("Between coders", 0)
@@ -32,6 +33,7 @@ def _kappa(entry: dict[str, Any], series: Series, label: str | None) -> Mark:
     if entry["kappa"] is None:
         return Mark(series, None, text="undefined")
     low, high = entry.get("intervals", {}).get("kappa") or (None, None)
-    text = f"{entry['kappa']:z.2f}" + ("" if low is None else f" ({low:z.2f} to {high:z.2f})")
     subject = (label, None) if label is not None and series == _BETWEEN_CODERS else None
-    return Mark(series, entry["kappa"], low, high, text.replace("-", "−"), subject)
+    return Mark(
+        series, entry["kappa"], low, high, wording.coefficient(entry, "kappa").replace("-", "−"), subject
+    )

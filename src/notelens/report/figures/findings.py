@@ -1,6 +1,5 @@
 """The charts of a study's findings, from the results that `--json` prints. They show no hidden figure."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from notelens.report.figures.agreement import agreement_chart
 from notelens.report.figures.chart import Forest, Mark, Panel, Row, Series
 from notelens.report.palette import MUTED, SECOND
 from notelens.report.tree import in_tree_order
+from notelens.stats.covariates import INTERCEPT
 
 Result = dict[str, Any]
 # With more groups than this, colours are hard to follow, so each label gets a panel with a row for each group.
@@ -88,8 +88,10 @@ def regression_chart(result: Result) -> Forest:
     def mark(label: str, term: str) -> Mark:
         if not (cell := result["labels"][label].get(term)):
             return Mark(_UNCLEAR, None, text="not estimated")
-        ratio, low, high = (math.exp(cell[key]) for key in ("estimate", "low", "high"))
-        return Mark(_CLEAR if cell["clear"] else _UNCLEAR, ratio, low, high, odds_ratio(cell), (label, term))
+        ratio, low, high = (cell[key] for key in ("odds_ratio", "odds_low", "odds_high"))
+        return Mark(
+            _CLEAR if cell["clear"] else _UNCLEAR, ratio, low, high, wording.odds_ratio(cell), (label, term)
+        )
 
     rows = _rows(result)
     panels = [Panel(title, [[mark(row.name, term)] for row in rows]) for term, title in terms.items()]
@@ -110,15 +112,8 @@ def fitted_terms(result: Result) -> dict[str, str]:
     return {
         term: title
         for term, title in result["terms"].items()
-        if term != "Intercept" and any(term in cells for cells in result["labels"].values())
+        if term != INTERCEPT and any(term in cells for cells in result["labels"].values())
     }
-
-
-def odds_ratio(cell: Result) -> str:
-    """A term's odds ratio and interval, with the digits that it takes to tell a narrow one's ends apart."""
-    digits = 3 if cell["high"] - cell["low"] < 0.1 or cell["low"] < math.log(0.01) else 2
-    ratio, low, high = (f"{math.exp(cell[key]):,.{digits}f}" for key in ("estimate", "low", "high"))
-    return f"{ratio} ({low} to {high})"
 
 
 def _panel_a_label(result: Result, tables: Sequence[Result], series: Series) -> tuple[list[Row], list[Panel]]:
