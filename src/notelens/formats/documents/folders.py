@@ -1,7 +1,9 @@
 """Writing whole documents: as a folder of text files, and for the formats that build on that."""
 
+import gc
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +21,24 @@ ORDER = "notelens order"  # a row's number in the whole corpus
 def documents_of(batches: Iterable[Corpus]) -> Iterator[tuple[str, list[Row]]]:
     """Each document's name and rows. A row with no `doc` is named by its number."""
     documents: dict[str | int, list[Row]] = {}
-    for number, row in enumerate(records(stack([batch.frame for batch in batches])), 1):
-        documents.setdefault(number if row.get("doc") is None else row["doc"], []).append(
-            row | {ORDER: number}
-        )
+    frame = stack([batch.frame for batch in batches])
+    with collector_paused():
+        for number, row in enumerate(records(frame), 1):
+            row[ORDER] = number
+            documents.setdefault(number if row.get("doc") is None else row["doc"], []).append(row)
     return ((key if isinstance(key, str) else f"row {key}", rows) for key, rows in documents.items())
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python would search the rows for cycles again and again as they are made, for half of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def joined(rows: Sequence[Row]) -> tuple[str, list[int]]:
@@ -56,6 +71,7 @@ def file_names() -> Callable[[str], str]:
 
 
 def write(batches: Iterable[Corpus], folder: Path) -> None:
+    """Write each document into `folder` as a text file."""
     name_file = file_names()
     for name, rows in documents_of(batches):
         (folder / f"{name_file(name)}.txt").write_bytes(joined(rows)[0].encode())

@@ -119,4 +119,4 @@ def user_name(coder: object) -> str:
 
 def xml_safe(text: str) -> str:
     """With the replacement character for each one that XML can't hold."""
-    return _NOT_IN_XML.sub("\ufffd", text)
+    return text if text.isprintable() else _NOT_IN_XML.sub("\ufffd", text)

@@ -17,7 +17,7 @@ from notelens.core.codebook import Code, ancestors
 from notelens.core.corpus import RESERVED, Corpus
 from notelens.core.errors import NotelensError
 from notelens.core.progress import task
-from notelens.formats.documents.folders import Row, documents_of
+from notelens.formats.documents.folders import Row, collector_paused, documents_of
 from notelens.formats.frames import MIXED, stack
 from notelens.formats.refi.markup import DATED, element, guid_of, named_guid, quoted
 from notelens.formats.refi.project import MODEL_USER, PHRASES, xml_safe
@@ -42,6 +42,7 @@ def write_codebook(batches: Iterable[Corpus], path: Path) -> None:
     path.write_bytes((_DECLARATION + root).encode())
 
 
+@collector_paused()
 def write(batches: Iterable[Corpus], path: Path) -> None:
     """Write a .qdpx project: a source for each document, a case for each person, a user for each coder."""
     corpus, codes = _whole(_without_addresses(batches))

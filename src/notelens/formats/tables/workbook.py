@@ -1,25 +1,25 @@
 """Writing Excel workbooks that are pleasant to code in, or to correct a model's labels in."""
 
-import math
+import io
 from collections.abc import Iterable
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_col_to_name
 
+from notelens.core.codebook import Code
 from notelens.core.corpus import Corpus
-from notelens.core.drafts import draft_in
 from notelens.core.errors import NotelensError
-from notelens.core.progress import task
 from notelens.formats.frames import stack
 from notelens.formats.tables import flat
 from notelens.formats.tables.excel import CODEBOOK_SHEET
 from notelens.formats.tables.namecells import NONE, UNREAD
 from notelens.formats.tables.native_rows import SCORE
+from notelens.formats.tables.sheet_xml import write_filled
 from notelens.formats.tables.tablelabels import CHECKED, TO_CHECK
 
 MAX_ROWS, MAX_CHARACTERS = 1_048_575, 32_767
@@ -42,6 +42,7 @@ _CLOSING = "These labels describe text. They say nothing about any person's risk
 
 
 def write(batches: Iterable[Corpus], path: Path) -> None:
+    """Write the rows, a guide and the codebook. With `predicted`, the rows are laid out for correcting."""
     corpus = _gathered(batches)
     flat.tell_of_lost_types(corpus, set())
     cells = flat.flatten(corpus)
@@ -49,24 +50,19 @@ def write(batches: Iterable[Corpus], path: Path) -> None:
     if correcting:
         cells = _for_correction(cells)
     _check_lengths(cells)
-    # XlsxWriter spools text to disk; keep that beside the output, private, and gone afterwards.
-    with draft_in(path.parent, is_folder=True) as spool:
-        book = xlsxwriter.Workbook(path, {"tmpdir": spool, "use_zip64": True})
-        book.set_properties({"created": datetime(2000, 1, 1)})  # the same rows give the same file
-        header = book.add_format({"bold": True, "bg_color": "#DDE3EA", "bottom": 1})
-        names = _label_names(corpus)
-        sheet = book.add_worksheet("Sentences")
-        _lay_out(book, sheet, cells, len(names), correcting)
-        for at, name in enumerate(cells.columns):
-            sheet.write_string(0, at, name, header)
-        _write_cells(book, sheet, cells, corpus.column("regions").to_list())
-        _write_guide(
-            book, header, corpus, names, _CORRECTING if correcting else _CODING * ("labels" in cells.columns)
-        )
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
+    book = xlsxwriter.Workbook(template := io.BytesIO(), {"in_memory": True})
+    book.set_properties({"created": datetime(2000, 1, 1)})  # the same rows give the same file
+    header = book.add_format({"bold": True, "bg_color": "#DDE3EA", "bottom": 1})
+    names = _label_names(corpus)
+    sheet = book.add_worksheet("Sentences")
+    formats = _lay_out(book, sheet, cells, len(names), correcting)
+    for at, name in enumerate(cells.columns):
+        _write_text(sheet, 0, at, name, header)
+    _write_guide(
+        book, header, corpus, names, _CORRECTING if correcting else _CODING * ("labels" in cells.columns)
+    )
+    book.close()
+    write_filled(template, path, cells, [each.xf_index for each in formats], corpus.column("regions"))
 
 
 def _gathered(batches: Iterable[Corpus]) -> Corpus:
@@ -105,12 +101,16 @@ def _label_names(corpus: Corpus) -> list[str]:
         if isinstance(corpus.frame.schema.get("scores"), pl.Struct)
         else []
     )
-    used = sorted({*corpus.label_names(), *corpus.label_names("predicted"), *scored})
+    used = sorted(
+        {*corpus.label_names(), *corpus.label_names("predicted"), *corpus.label_names("unknown"), *scored}
+    )
     return list(dict.fromkeys([*(code.label for code in corpus.codebook), *used]))
 
 
-def _lay_out(book: Any, sheet: Any, cells: pl.DataFrame, label_count: int, correcting: bool) -> None:
-    last = max(cells.height, 1)
+def _lay_out(book: Any, sheet: Any, cells: pl.DataFrame, label_count: int, correcting: bool) -> list[Any]:
+    """Set the widths, lists and colours, and return each column's format."""
+    last, formats = max(cells.height, 1), []
+    format_for = cache(lambda **style: book.add_format(style))  # a second, equal format would get no number
     for at, (name, kind) in enumerate(cells.schema.items()):
         # The text format keeps what a person types, such as 007 or =, as typed.
         style = {
@@ -121,12 +121,9 @@ def _lay_out(book: Any, sheet: Any, cells: pl.DataFrame, label_count: int, corre
         if name.startswith(SCORE):
             style["num_format"] = "0.00"
         hidden = name in ("spans", "regions") or (correcting and name == "predicted")
+        formats.append(format_for(**style))
         sheet.set_column(
-            at,
-            at,
-            _WIDTHS.get(name, min(max(len(name) + 4, 11), 30)),
-            book.add_format(style),
-            {"hidden": hidden},
+            at, at, _WIDTHS.get(name, min(max(len(name) + 4, 11), 30)), formats[-1], {"hidden": hidden}
         )
         if name in ("labels", TO_CHECK) and label_count:
             choices = f"={CODEBOOK_SHEET}!$A$2:$A${label_count + 1}"
@@ -149,46 +146,15 @@ def _lay_out(book: Any, sheet: Any, cells: pl.DataFrame, label_count: int, corre
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, last, cells.width - 1)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+    return formats
 
 
-def _write_cells(book: Any, sheet: Any, cells: pl.DataFrame, regions: list[Any]) -> None:
-    evidence = book.add_format({"bold": True, "font_color": "#0B4FA8"})
-    with task("Writing the workbook", cells.width) as advance:
-        for at, each in enumerate(cells):
-            if each.dtype == pl.Float32:
-                each = each.cast(pl.String).cast(pl.Float64)  # 0.1, not 0.10000000149
-            for row, value in enumerate(each, 1):
-                if isinstance(value, bool):
-                    sheet.write_boolean(row, at, value)
-                elif isinstance(value, int | float) and math.isfinite(value) and abs(value) < 1e15:
-                    sheet.write_number(row, at, value)
-                elif value is not None and value != "":
-                    marked = regions[row - 1] if each.name == "text" else None
-                    _write_text(sheet, row, at, _pieces(str(value), marked or [], evidence))
-            advance(1)
-
-
-def _pieces(text: str, regions: list[dict[str, Any]], evidence: Any) -> list[Any]:
-    """The text, with the evidence format before each marked stretch."""
-    pieces, done = [], 0
-    for start, end in sorted((region["start"], region["end"]) for region in regions):
-        if (start := max(start, done)) < end:
-            pieces += [text[done:start], evidence, text[start:end]]
-            done = end
-    return [piece for piece in (*pieces, text[done:]) if piece != ""]
-
-
-def _write_text(sheet: Any, row: int, at: int, pieces: list[Any]) -> None:
-    *formats, text = pieces
+def _write_text(sheet: Any, row: int, at: int, text: str, *style: Any) -> None:
     # XlsxWriter passes a plain string shaped like <r>...</r> through as XML, so that goes in runs.
-    if not formats and text.startswith("<r>") and text.endswith("</r>"):
-        pieces = [text[0], text[1], text[2:]]
-    elif len(pieces) == 2:  # a rich string needs three parts
-        pieces = [*formats, text[:1], *formats, text[1:]] if len(text) > 1 else [text]
-    if len(pieces) == 1:
-        sheet.write_string(row, at, text)
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, at, text[0], text[1], text[2:], *style)
     else:
-        sheet.write_rich_string(row, at, *pieces)
+        sheet.write_string(row, at, text, *style)
 
 
 def _write_guide(book: Any, header: Any, corpus: Corpus, names: list[str], steps: tuple[str, ...]) -> None:
@@ -200,9 +166,10 @@ def _write_guide(book: Any, header: Any, corpus: Corpus, names: list[str], steps
     sheet, codes = book.add_worksheet(CODEBOOK_SHEET), {code.label: code for code in corpus.codebook}
     sheet.set_column(0, 0, 30, wrapped)
     sheet.set_column(1, 2, 70, wrapped)
-    sheet.write_row(0, 0, ("label", "definition", "phrases"), header)
+    sheet.set_column(3, 3, 30, wrapped)
+    sheet.write_row(0, 0, ("label", "definition", "phrases", "parent"), header)
     for row, name in enumerate(names, 1):
-        code = codes.get(name)
-        for at, text in enumerate((name, code.definition, "; ".join(code.phrases)) if code else (name,)):
+        code = codes.get(name, Code(name))
+        for at, text in enumerate((name, code.definition, "; ".join(code.phrases), code.parent)):
             if text:
-                _write_text(sheet, row, at, [text])
+                _write_text(sheet, row, at, text)
