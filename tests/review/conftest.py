@@ -12,7 +12,7 @@ import pytest
 import notelens
 from notelens.recipes import DEFAULT
 from notelens.study.importing import open_store
-from notelens.study.study import Preferences
+from notelens.study.workspace.desk import Launch
 from notelens.web.server import Server
 
 CUES = {"thanks": "thank you kindly", "love": "I love you dearly", "worry": "I am worried sick"}
@@ -124,7 +124,7 @@ def serve(tmp_path):
             path = tmp_path / "study.review"
             store = stack.enter_context(closing(open_store(path, inputs)))
             given = (notelens.load(model), str(model)) if model else (None, None)
-            server = Server(store, *given, {"recipe": DEFAULT}, Preferences())
+            server = Server(store, Launch(*given, {"recipe": DEFAULT}))
             thread = threading.Thread(target=server.run)
             thread.start()
             stack.callback(thread.join)

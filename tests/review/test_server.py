@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from notelens.web import app
+from notelens.web import session_routes
 
 
 def test_it_needs_the_token_and_its_own_host_and_origin(serve, study):
@@ -36,10 +36,10 @@ def test_the_address_given_to_the_browser_works_once(serve, study):
 
 
 def test_a_fault_is_logged_without_its_message(serve, study, monkeypatch, caplog):
-    def fail(documents, coder, text, *rest):
-        raise KeyError(text)
+    def fail(documents, coder, query, *rest):
+        raise KeyError(query.text)
 
-    monkeypatch.setattr(app, "search", fail)
+    monkeypatch.setattr(session_routes, "search", fail)
     review = serve(study)
     response = review.post("search", text="private words")
     review.ask("status")

@@ -1,27 +1,30 @@
 """Background work: queued in lanes, watched by any tab, and cancelled by ending its process."""
 
-import json
 import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
+from time import monotonic
 from typing import Any
 
 from notelens.core.errors import NotelensError
 from notelens.study.failures import without_text
 from notelens.study.worker import Steps, Worker
 
-KEPT = 60  # finished jobs, so that going back to a screen costs nothing
+KEPT = 40  # jobs of each lane, so that going back to a screen costs nothing
 UNFINISHED = "unfinished"  # a result of {UNFINISHED: steps} asks to be called again, after those waiting
 
 
 @dataclass(eq=False)
 class Job:
-    """`function` ("module:name") is called with `arguments`, in the process that its lane keeps.
+    """`function` is called with `arguments`, which are plain data, in the process that its lane keeps.
 
-    Asking again for the same call on the same `basis` finds this job instead of starting another. A newer job
-    in the same `slot` replaces one that still waits. `then` runs in the server, and makes the final result.
+    It is named as "module:name" within `notelens.study`, so that the server needn't import it.
+
+    Asking again for the same call finds this job while it is under way, and afterwards too if it has a `basis`:
+    the state that its result follows from. A newer job in the same `slot` replaces one that still waits.
+    `then` runs in the server, and makes the final result.
     """
 
     lane: str
@@ -37,10 +40,27 @@ class Job:
     result: Any = None
     error: str = ""
     ended: threading.Event = field(default_factory=threading.Event)
+    began: float = field(default_factory=monotonic)
+
+    @property
+    def call(self) -> tuple[object, ...]:
+        return self.function, self.arguments, self.basis
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it has made a file to download, of which its result gives the "path" and "name"."""
+        return self.state == "done" and isinstance(self.result, dict) and "path" in self.result
 
     def summary(self) -> dict[str, Any]:
         """What the page shows of it, without its result."""
-        return {name: getattr(self, name) for name in ("number", "title", "state", "steps", "error")}
+        shown = {name: getattr(self, name) for name in ("number", "title", "state", "steps", "error")}
+        return shown | {"seconds": monotonic() - self.began}
+
+    def report(self, patience: float) -> dict[str, Any]:
+        """Its summary and result, once it ends or `patience` seconds have passed."""
+        self.ended.wait(patience)
+        file = self.is_file and {"number": self.number, "name": self.result["name"]}
+        return self.summary() | {"result": file or self.result}
 
     def end(self, state: str) -> None:
         self.state = state
@@ -49,7 +69,7 @@ class Job:
 
 class Jobs:
     def __init__(self) -> None:
-        self._jobs: dict[str, Job] = {}
+        self._jobs: dict[int, Job] = {}
         self._lanes: dict[str, tuple[Worker, deque[Job]]] = {}
         self._numbers = count(1)
         self._changed = threading.Condition()
@@ -57,12 +77,13 @@ class Jobs:
 
     def start(self, job: Job) -> Job:
         """Queue the job, or return its like if that is under way or done."""
-        key = json.dumps([job.function, job.arguments, job.basis], default=str)
         with self._changed:
-            earlier = self._jobs.pop(key, None)
-            if earlier and earlier.state not in ("failed", "cancelled"):
-                self._jobs[key] = earlier
-                return earlier
+            for earlier in self._jobs.values():
+                is_reusable = not earlier.ended.is_set() or (
+                    earlier.state == "done" and job.basis is not None
+                )
+                if is_reusable and earlier.call == job.call:
+                    return earlier
             if job.lane not in self._lanes:
                 self._lanes[job.lane] = (Worker(), deque())
                 threading.Thread(target=self._work, args=self._lanes[job.lane], daemon=True).start()
@@ -71,22 +92,22 @@ class Jobs:
                 if job.slot and other.slot == job.slot:
                     other.end("cancelled")
             job.number = next(self._numbers)
-            self._jobs[key] = job
+            self._jobs[job.number] = job
             waiting.append(job)
-            for old in [name for name, each in self._jobs.items() if each.ended.is_set()][:-KEPT]:
-                del self._jobs[old]
+            for old in [each for each in self._jobs.values() if each.lane == job.lane][:-KEPT]:
+                if old.ended.is_set():
+                    del self._jobs[old.number]
             self._changed.notify_all()
         return job
 
     def all(self) -> list[Job]:
         """The jobs under way and the latest that ended."""
         with self._changed:
-            return sorted(self._jobs.values(), key=lambda job: job.number)
+            return list(self._jobs.values())
 
     def numbered(self, number: int) -> Job:
-        for job in self.all():
-            if job.number == number:
-                return job
+        if job := self._jobs.get(number):
+            return job
         raise NotelensError("That work is no longer kept. Ask for it again.")
 
     def cancel(self, number: int) -> None:
@@ -131,7 +152,7 @@ class Jobs:
             if job.ended.is_set():  # cancelled in the moment before its process started
                 worker.stop()
 
-        result = worker.call(job.function, job.arguments, watch)
+        result = worker.call(f"notelens.study.{job.function}", job.arguments, watch)
         with self._changed:
             if job.ended.is_set():
                 return

@@ -1,34 +1,44 @@
-"""Serving a store on this machine alone."""
+"""Serving the start page and each open study, on this machine alone."""
 
 import socket
-from typing import Any
+import threading
+from pathlib import Path
 
 import uvicorn
+from starlette.responses import RedirectResponse
+from starlette.routing import Mount, Route, Router
 
 from notelens.core.errors import NotelensError
-from notelens.models.model import Model
 from notelens.study.store import Store
-from notelens.study.study import Preferences, Study
-from notelens.web.app import create_app
+from notelens.study.study import Study
+from notelens.study.workspace.desk import Desk, Launch
 from notelens.web.guard import Guard
+from notelens.web.workspace.start import start_app
+from notelens.web.workspace.study import study_app
+
+START_PAGE = "start/workspace/start.html"
 
 
 class Server:
-    """It listens as soon as it is made, so a browser can be sent to `guard.url` before `run`."""
+    """It listens as soon as it is made, so a browser can be sent to `guard.url` before `run`.
 
-    def __init__(
-        self,
-        store: Store,
-        given: Model | None,
-        given_path: str | None,
-        training: dict[str, Any],
-        preferences: Preferences,
-        port: int = 0,
-    ) -> None:
-        self.study = Study(store, given, given_path, training, preferences)
-        app = create_app(self.study)
+    That address is the coding screen of `store`, or with none the start page. Every study has an address of
+    its own, so a tab that was left open can never save into a study opened since.
+    """
+
+    def __init__(self, store: Store | None, launch: Launch, port: int = 0) -> None:
         self._socket = _listen(port)
-        self.guard = Guard(app, self._socket.getsockname()[1])
+        self.desk = Desk(launch)
+        self._addresses: dict[Study, str] = {}
+        self._lock = threading.Lock()
+        self._router = Router([Mount("/start", start_app(self.desk, self._serve))], redirect_slashes=False)
+        if store:
+            self.study = self.desk.adopt(store)
+            self._addresses[self.study] = ""
+            self._router.routes.append(Mount("", study_app(self.desk, self.study)))
+        else:
+            self._router.routes.append(Route("/", lambda request: RedirectResponse(START_PAGE)))
+        self.guard = Guard(self._router, self._socket.getsockname()[1])
         # Uvicorn logs nothing: its lines would hold the token, and its tracebacks perhaps text.
         config = uvicorn.Config(
             self.guard, log_config=None, log_level="critical", access_log=False, lifespan="off", ws="none",
@@ -41,11 +51,20 @@ class Server:
         try:
             self._server.run([self._socket])
         finally:
-            self.study.close()
+            self.desk.close()
             self._socket.close()
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+    def _serve(self, path: Path) -> str:
+        with self._lock:
+            study = self.desk.open(path)
+            if study not in self._addresses:
+                prefix = f"study-{len(self._addresses) + 1}"
+                self._router.routes = [Mount(f"/{prefix}", study_app(self.desk, study)), *self._router.routes]
+                self._addresses[study] = f"{prefix}/"
+            return self._addresses[study]
 
 
 def _listen(port: int) -> socket.socket:

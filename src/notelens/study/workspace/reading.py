@@ -1,0 +1,134 @@
+"""The files dropped on the page: how the commands' readers understand them, and taking them into a study."""
+
+import json
+import os
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from notelens.core.corpus import Corpus
+from notelens.core.errors import NotelensError
+from notelens.formats import reading
+from notelens.formats.options import Ambiguity, ReadOptions
+from notelens.formats.preview import Preview, preview, with_role
+from notelens.formats.summary import understood
+from notelens.study import importing, reviewdb
+from notelens.study.store import Store
+from notelens.study.updating import update
+from notelens.study.workspace.changing import copy_study
+
+ROWS_SHOWN, LONGEST_CELL = 5, 160
+
+
+@dataclass(frozen=True)
+class Files:
+    """`options` hold for all `inputs`. `answers` are those of `Draft.answer`, in order."""
+
+    inputs: list[str]
+    options: dict[str, Any]
+    answers: list[dict[str, Any]]
+    study: str | None = None
+
+    def reading_options(self) -> ReadOptions:
+        if not self.answers:
+            return ReadOptions(**self.options)
+        earlier, last = Files(self.inputs, self.options, self.answers[:-1], self.study), self.answers[-1]
+        if "option" in last:
+            return earlier.reading_options().for_input(last["input"], **{last["option"]: last["value"]})
+        seen = earlier.previews()[self.inputs.index(last["input"])]
+        return with_role(earlier.reading_options(), seen, last["column"], last["role"])
+
+    def previews(self) -> list[Preview]:
+        return _previews(json.dumps(asdict(self)))
+
+    def corpus(self) -> Corpus:
+        """All the inputs as one. A case sheet is read with the study, whose documents it describes."""
+        has_cases = self.study and any(
+            each.layout and each.layout.kind == "cases" for each in self.previews()
+        )
+        return reading.read(
+            [self.study, *self.inputs] if self.study and has_cases else self.inputs, self.reading_options()
+        )
+
+
+@lru_cache(maxsize=64)
+def _previews(files: str) -> list[Preview]:
+    given = Files(**json.loads(files))
+    return preview(given.inputs, given.reading_options(), rows=ROWS_SHOWN)
+
+
+def look(files: dict[str, Any]) -> dict[str, Any]:
+    """Each input's preview; and, once none has a question, what they make together or what stops them."""
+    given = Files(**files)
+    inputs = [_shown(each, given) for each in given.previews()]
+    seen: dict[str, Any] = {
+        "inputs": inputs,
+        "understood": None,
+        "notes": [],
+        "question": None,
+        "error": None,
+    }
+    if any(each["question"] or each["error"] for each in inputs):
+        return seen
+    try:
+        corpus = given.corpus()
+    except Ambiguity as doubt:
+        question = {"input": doubt.input, "option": doubt.option, "choices": doubt.choices}
+        return seen | {"question": question | {"cause": f"{Path(doubt.input).name}: {doubt.cause}"}}
+    except NotelensError as error:
+        return seen | {"error": _plain(str(error), given)}
+    if not len(corpus) and not given.study:
+        return seen | {"error": "There is no writing here yet. Add your documents too."}
+    told = {note for each in inputs for note in each["notes"]}
+    notes = [_plain(note, given) for note in corpus.notes]
+    return seen | {"understood": understood(corpus), "notes": [note for note in notes if note not in told]}
+
+
+def take_in(files: dict[str, Any], path: str) -> dict[str, list[str]]:
+    """Make the study at `path` from the files, or add them to it. "changes" says what an addition did.
+
+    A study's file that is dropped alone is copied, so that its history and memos come too.
+    """
+    given = Files(**files)
+    if given.study:
+        corpus = given.corpus()
+        with closing(Store(Path(path))) as store:
+            before = store.revision()
+            lines = update(store, corpus, is_whole=False).lines()
+            return {
+                "changes": lines
+                or [
+                    "The study is up to date."
+                    if store.revision() > before
+                    else "Nothing in these files was new."
+                ]
+            }
+    if [Path(each).suffix.lower() for each in given.inputs] == [reviewdb.SUFFIX]:
+        copy_study(given.inputs[0], Path(path))
+    else:
+        importing.create(Path(path), given.corpus())
+    return {"changes": []}
+
+
+def _shown(seen: Preview, files: Files) -> dict[str, Any]:
+    cells = [
+        [cell and cell[:LONGEST_CELL] + "…" * (len(cell) > LONGEST_CELL) for cell in row]
+        for row in seen.cells
+    ]
+    return asdict(seen) | {
+        "name": Path(seen.input).name,
+        "is_folder": Path(seen.input).is_dir(),
+        "cells": cells,
+        "notes": [_plain(note, files) for note in seen.notes],
+        "error": seen.error and _plain(seen.error, files),
+        "own": files.reading_options().own(Path(seen.input)),
+    }
+
+
+def _plain(message: str, files: Files) -> str:
+    """Without the private folder that the copies lie in."""
+    for folder in sorted({str(Path(each).parent) for each in files.inputs}, key=len, reverse=True):
+        message = message.replace(folder + os.sep, "")
+    return message

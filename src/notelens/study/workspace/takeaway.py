@@ -1,0 +1,87 @@
+"""Making the files on offer, as their commands would. Small counts are hidden in every one."""
+
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from notelens import api, findings
+from notelens.core.errors import NotelensError
+from notelens.encoders import cache
+from notelens.findings.reporting import gather
+from notelens.models.model import Model
+from notelens.recipes import default_recipe
+from notelens.report import document, figures, table
+from notelens.study import reviewdb
+from notelens.study.workspace import offers
+from notelens.study.workspace.changing import copy_study
+from notelens.study.workspace.questions import Question, Source, file_name
+from notelens.study.workspace.results import analysed
+
+
+def make(
+    source: dict, question: dict, training: dict[str, Any], kind: str, suffix: str, folder: str
+) -> dict[str, str]:
+    """Write one of `offers.OFFERS` in a new folder inside `folder`, and give its "path" and "name"."""
+    about, asked = Source(**source), Question(**question)
+    name = Path(about.path).name if kind == "study" else kind + suffix
+    path = Path(tempfile.mkdtemp(dir=folder)) / name
+    if kind in ("report", "prevalence", "regression"):
+        _write_findings(about, asked, kind, path)
+    elif kind in ("model", "labelled", "per-document"):
+        with cache.kept_in(cache.beside(about.path)):
+            _write_labels(about, training, kind, path)
+    elif kind == "agreement":
+        table.write(findings.agreement(reviewdb.read(about.path), seed=about.seed), path)
+    elif kind == "commands":
+        path.write_text(_script(about, asked, training), encoding="utf-8")
+    else:
+        copy_study(about.path, path)
+    return {"path": str(path), "name": name}
+
+
+def _write_findings(source: Source, question: Question, kind: str, path: Path) -> None:
+    if kind == "regression" and not question.on:
+        raise NotelensError("Choose the columns for a regression first, under Findings.")
+    with analysed(source, question) as analysis:
+        if kind == "report":
+            document.write(gather(analysis, question.by, question.formula or None), path)
+            return
+        result = (
+            analysis.regress(question.formula) if kind == "regression" else analysis.prevalence(question.by)
+        )
+    if path.suffix in figures.FORMATS:
+        figures.save(figures.chart_of(result), path)
+    else:
+        table.write(result, path)
+
+
+def _write_labels(source: Source, training: dict[str, Any], kind: str, path: Path) -> None:
+    settings = tuple((training.get("settings") or {}).items())
+    model = _trained(source, training.get("recipe") or default_recipe(), settings)
+    if kind == "model":
+        model.save(path)
+        return
+    labelled = model.label(reviewdb.read(source.path))
+    if kind == "labelled":
+        api.write(labelled, path)
+    else:
+        table.write_frame(findings.per_unit(labelled, "documents"), path)
+
+
+@lru_cache(maxsize=1)
+def _trained(source: Source, recipe: str, settings: tuple[tuple[str, Any], ...]) -> Model:
+    corpus = reviewdb.read(source.path)
+    if not corpus.is_read.any() and recipe == "standard":
+        raise NotelensError("Nothing has been coded yet, so there is no model. Code some documents first.")
+    return api.train(corpus, recipe, dict(settings), source.seed)
+
+
+def _script(source: Source, question: Question, training: dict[str, Any]) -> str:
+    lines = [
+        f"# Run these in the folder that holds {file_name(source)!r}. The extension after -o picks the format."
+    ]
+    for offer in offers.described(source, question, training):
+        if new := [line for line in offer["commands"] if line not in lines]:
+            lines += ["", f"# {offer['title']}", *new]
+    return "\n".join(lines) + "\n"
