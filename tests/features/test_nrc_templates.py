@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from notelens.features import extraction
 from notelens.features.catalogue import templates_named
 from notelens.features.extraction import Extraction
 from notelens.text.batch import Batch
@@ -88,12 +89,31 @@ def test_prefixes_and_edges():
 
 def test_the_floor_counts_groups_among_the_folds_training_rows():
     texts, groups = ["ann ann", "ann", "ann tea", "ann tea", "tea"], np.array([0, 0, 1, 2, 3])
-    extraction, templates = Extraction(Batch(texts), groups, 3), templates_named(["unigrams"])
+    features, templates = Extraction(Batch(texts), groups, 3), templates_named(["unigrams"])
 
     def kept(rows):
-        return (
-            extraction.fit_space(templates, "counts", np.array(rows)).space.pruned()[0].strings()["unigrams"]
-        )
+        return features.fit_space(templates, "counts", np.array(rows)).space.pruned()[0].strings()["unigrams"]
 
     assert kept([0, 1, 2, 3, 4]) == ["ann", "tea"]
     assert kept([0, 1, 2, 4]) == []
+
+
+def test_a_corpus_too_large_to_keep_its_counts_gets_the_same_vectors(planted, monkeypatch):
+    corpus = planted(30)
+    texts = [*corpus.texts[:-1], "again " * 300 + "on 0117 496 0321"]
+    row_sets, templates = (
+        [np.arange(150), np.arange(50, 150)],
+        templates_named(["base", "four-grams", "document"]),
+    )
+
+    def vectors():
+        features = Extraction(Batch(texts, corpus.documents), corpus.documents, 1)
+        return list(
+            features.with_spaces(lambda at, fitted: fitted.rows(row_sets[at]), row_sets, templates, "counts")
+        )
+
+    held = vectors()
+    monkeypatch.setattr(extraction, "MOST_HELD_COUNTS", 0)
+    monkeypatch.setattr(extraction, "PIECE_CHARACTERS", 900)
+    np.testing.assert_equal(vectors(), held)
+    assert held[0].values.max() == 300

@@ -1,7 +1,8 @@
 """Features of a training set, extracted once and then weighted for each fold."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,11 +14,21 @@ from notelens.features.templates.ngrams import base_scales
 from notelens.features.templates.scoped import SCOPED
 from notelens.features.vocabulary import Collector, Vocabulary, group_frequencies
 from notelens.features.weighting import rarity, relevance
-from notelens.solvers.sparse import Rows
+from notelens.solvers.sparse import GrowingRows, Rows
 from notelens.text.batch import Batch
 from notelens.text.contacts import without_contacts
 
-PIECE_CHARACTERS = 1_000_000
+PIECE_CHARACTERS = 1_000_000  # a piece's analyses take a hundred times as many bytes
+# Past this many counts (200,000 short sentences), they and two threads' weighted copies would pass half a gigabyte.
+MOST_HELD_COUNTS = 25_000_000
+Result = TypeVar("Result")
+
+
+class FittedSpace(NamedTuple):
+    """A feature space that was fitted on some rows of an extraction."""
+
+    space: FeatureSpace
+    rows: Callable[[np.ndarray], Rows]  # the weighted vectors of any whole documents, by their rows' numbers
 
 
 class Extraction:
@@ -63,7 +74,7 @@ class Extraction:
         lengths: Mapping[str, float] | None = None,
         gold: np.ndarray | None = None,
         judged: np.ndarray | None = None,
-    ) -> "FittedSpace":
+    ) -> FittedSpace:
         """The floor and the weights as found on the training rows numbered in `rows`.
 
         Under tfidf, `lengths` gives each template's typical norm, and `gold` (for all the extraction's rows;
@@ -80,14 +91,41 @@ class Extraction:
                     weight *= relevance(part, rows, gold, in_rows, judged)
             typical_norm = np.sqrt(np.sum(in_rows * weight**2) / max(len(rows), 1)) or 1.0
             weights.append(weight)
-            factors.append(
-                float(
-                    (lengths or {}).get(template.name.removeprefix(SCOPED), 1.0)
-                    / typical_norm ** (1 - NORM_POWER)
-                )
-            )
+            length = (lengths or {}).get(template.name.removeprefix(SCOPED), 1.0)
+            factors.append(float(length / typical_norm ** (1 - NORM_POWER)))
         space = FeatureSpace(vocabularies, scheme, np.concatenate(weights), factors)
-        return FittedSpace(space, counts, self._base_scales if scheme == "nrc" else None)
+        scales = self._base_scales if scheme == "nrc" else None
+        return FittedSpace(space, lambda chosen: space.weigh(counts, chosen, scales).rows)
+
+    def with_spaces(
+        self,
+        work: Callable[[int, FittedSpace], Result],
+        row_sets: Sequence[np.ndarray],
+        templates: Sequence[Template],
+        scheme: Scheme,
+        **weighting: Any,
+    ) -> Iterator[Result]:
+        """Yield `work(number, the space fitted on that set of rows)` for each set, as `fit_space` gives it.
+
+        The sets run in threads. A large corpus takes them one at a time, and gives up its counts to make room:
+        its vectors, which are the same, then come from reading the text again.
+        """
+
+        def fit(number: int) -> FittedSpace:
+            return self.fit_space(templates, scheme, row_sets[number], **weighting)
+
+        numbers = range(len(row_sets))
+        if sum(len(counts.columns) for _, counts in self.counted(templates)) <= MOST_HELD_COUNTS:
+            return in_threads(lambda number: work(number, fit(number)), numbers)
+        spaces = [fitted.space for fitted in in_threads(fit, numbers)]
+        self._counted.clear()
+        return map(work, numbers, (FittedSpace(space, partial(self._reread, space)) for space in spaces))
+
+    def _reread(self, space: FeatureSpace, chosen: np.ndarray) -> Rows:
+        vectors = GrowingRows(are_whole=False)
+        for piece in self.take(chosen).pieces():
+            vectors.append(space.vectors(piece).rows)
+        return vectors.finish()
 
     def _extract(self, templates: Sequence[Template]) -> None:
         collectors = [Collector(template, self.floor) for template in templates]
@@ -101,16 +139,3 @@ class Extraction:
                 advance(len(piece))
         self._base_scales, self.token_counts = np.concatenate(scales), np.concatenate(token_counts)
         self._counted.update(zip(templates, in_threads(Collector.finish, collectors), strict=True))
-
-
-@dataclass(frozen=True)
-class FittedSpace:
-    """A feature space fitted on some rows of an extraction, which gives the vectors of any of its rows."""
-
-    space: FeatureSpace
-    counts: Sequence[Rows]
-    row_scales: np.ndarray | None
-
-    def rows(self, chosen: np.ndarray) -> Rows:
-        """The weighted vectors of the rows with these numbers."""
-        return self.space.weigh(self.counts, chosen, self.row_scales).rows

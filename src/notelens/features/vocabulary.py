@@ -12,7 +12,7 @@ from notelens.core.progress import log
 from notelens.features.catalogue import restore
 from notelens.features.template import Template
 from notelens.features.templates.ngrams import UNIGRAMS
-from notelens.solvers.sparse import GrowingCounts, Rows
+from notelens.solvers.sparse import GrowingRows, Rows
 from notelens.text.batch import Batch
 from notelens.text.keys import KeyTable
 
@@ -66,7 +66,7 @@ class Collector:
     def __init__(self, template: Template, floor: int) -> None:
         self.template, self.floor = template, floor
         self.table = KeyTable()
-        self.counts = GrowingCounts()
+        self.counts = GrowingRows(are_whole=True)
         self.seen = np.zeros(0, np.int32)
         self.names: dict[int, str] = {}
 

@@ -14,7 +14,7 @@ class Rows(NamedTuple):
 
     starts: np.ndarray  # int64
     columns: np.ndarray  # uint32
-    values: np.ndarray  # float32, or uint8 from `GrowingCounts`
+    values: np.ndarray  # float32, or uint8 counts from `GrowingRows`
     width: int
 
     @classmethod
@@ -50,28 +50,32 @@ class Rows(NamedTuple):
         return from_lanes(product, weights.shape[1])
 
 
-class GrowingCounts:
-    """Rows of whole numbers that arrive in parts, and are never held twice.
+class GrowingRows:
+    """Rows that arrive in parts, and are never held twice. Whole numbers take a byte each while they fit one.
 
     The arrays grow and shrink in place. A list of parts would leave its memory with the allocator once joined.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, are_whole: bool) -> None:
+        self.width = 0
         self.lengths: list[np.ndarray] = []
-        self.columns, self.values = np.empty(0, np.uint32), np.empty(0, np.uint8)
+        self.columns, self.values = np.empty(0, np.uint32), np.empty(0, np.uint8 if are_whole else np.float32)
 
     def append(self, part: Rows) -> None:
         """Add rows below those so far."""
-        if part.values.max(initial=0) > np.iinfo(np.uint8).max:
-            self.values = self.values.astype(np.float32, copy=False)
+        self.width = max(self.width, part.width)
+        if self.values.dtype == np.uint8 and part.values.max(initial=0) > np.iinfo(np.uint8).max:
+            self.values = self.values.astype(np.float32)
         self.lengths.append(np.diff(part.starts).astype(np.int32))
         size = len(self.columns)
         self._resize(size + len(part.columns))
         self.columns[size:], self.values[size:] = part.columns, part.values
 
-    def finish(self, kept: np.ndarray) -> Rows:
+    def finish(self, kept: np.ndarray | None = None) -> Rows:
         """All the rows, with only the columns that are True in `kept`. Nothing may be appended afterwards."""
         before = starts_of(np.concatenate(self.lengths))
+        if kept is None:
+            return Rows(before, self.columns, self.values, self.width)
         starts = np.empty_like(before)
         _keep(before, self.columns, self.values, _renumbered(kept), starts, self.columns, self.values)
         self._resize(starts[-1])
