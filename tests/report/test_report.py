@@ -91,7 +91,9 @@ def test_it_opens_with_its_findings_and_says_what_was_compared(written, visit):
         "“love” is clearly more common in the group south" in site
         and "3 comparisons made, and 1 left out" in site
     )
-    assert "no difference is clear" in age and "The odds of “love” are clearly higher" in odds
+    assert (
+        age.startswith("By age: no difference is clear") and "The odds of “love” are clearly higher" in odds
+    )
     assert "200 documents that people coded" in trust and "usable for 3 of 4 labels" in trust
 
 
@@ -234,12 +236,15 @@ def test_quotes_appear_when_asked_for_as_text(planted, visit, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "options", "expected"),
-    [("letters", (), "These are model counts"), ("coded.csv", ("--by", "kind"), "People coded all of them")],
+    [
+        ("letters", (), "These are model counts"),
+        ("coded.csv", ("--by", "kind", "--on", "kind"), "People coded all of them"),
+    ],
 )
 def test_reports_without_a_sample_say_what_they_are(cli, examples, tmp_path, name, options, expected):
     assert cli("report", examples / name, "-o", tmp_path / "r.html", *options).code == 0
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert expected in page and "prediction-powered" not in page
+    assert expected in page and "prediction-powered" not in page.lower()
 
 
 def test_settings_are_named_only_where_changed_and_never_show_where_a_file_lives(pilot):

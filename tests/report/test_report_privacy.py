@@ -76,12 +76,12 @@ class Reader:
                 continue
             if column == "Coded count":
                 self.known.append(LinearConstraint(self.has[row["Label"]] & among, *[int(number[0])] * 2))
-            elif column.startswith(("Estimate", "Share")):
+            elif column.startswith("Estimate"):
                 self.share(self.has[row["Label"]], among, number[0])
             elif column in self.labels:
                 self.share(self.has[column], self.has[row["Label"]], number[0])
-            elif column.partition(",")[0] in SITES:
-                self.share(self.has[row["Label"]], self.has[column.partition(",")[0]], number[0])
+            elif column in SITES:
+                self.share(self.has[row["Label"]], self.has[column], number[0])
 
     def share(self, having, among, text):
         half = 0.5 / 10 ** len(text.partition(".")[2])
@@ -176,6 +176,14 @@ def test_scores_by_group_leave_out_the_labels_that_are_hidden_there(tmp_path):
     header, *rows = next(table for table in tables_of(tmp_path / "r.html") if table[0][0] == "site")
     # With x, the north's recall would be 87%: 20 of 23.
     assert [row[header.index("Recall, %")] for row in rows] == ["100", "100"]
+
+
+def test_an_adjusted_odds_ratio_does_not_stand_beside_the_hidden_cell_that_it_would_solve(tmp_path):
+    corpus = study_of({"north": {"": 60, "a": 30, "x": 7}, "west": {"": 60, "a": 20, "x": 30}})
+    corpus = corpus.with_frame(corpus.frame.with_columns(age=20 + np.arange(len(corpus)) * 7 % 51))
+    findings.report(corpus, tmp_path / "r.html", by="site", on="site + age")
+    _, *rows = next(table for table in tables_of(tmp_path / "r.html") if "Term" in table[0])
+    assert [label for label, term, *_ in rows if term.startswith("site")] == ["a"]
 
 
 def test_a_label_named_after_someone_reaches_neither_the_page_nor_its_figures(tmp_path):

@@ -8,6 +8,7 @@ from notelens.report import figures, model_words, page, summary, tables
 from notelens.report.content import Findings
 from notelens.report.figures.findings import fitted_terms
 from notelens.report.methods import methods
+from notelens.report.names import grouped_by
 from notelens.stats import verdicts
 
 
@@ -21,6 +22,7 @@ def write(findings: Findings, path: PathLike, title: str, folder: PathLike | Non
         "result": findings.prevalence,
         "depths": tables.depths(findings.prevalence),
         "drawn": drawn,
+        "grouped_by": grouped_by,
         "methods": paragraph,
         "references": references,
     }

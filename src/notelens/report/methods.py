@@ -116,9 +116,8 @@ class _Writer:
                 f"{self.cite('holm')} for the comparisons of its table; the intervals are not corrected."
             )
         if regression:
-            corrected = f", corrected for the model's errors {self.cite('ppi')}," * (
-                regression["method"] == "prediction-powered"
-            )
+            is_corrected = regression["method"] == "prediction-powered"
+            corrected = f", corrected for the model's errors {self.cite('ppi')}," if is_corrected else ""
             said.append(
                 f"Odds ratios came from a logistic regression of each label on {regression['formula']}{corrected} "
                 f"with sampling weights and errors clustered by {_one(self.result['writers'])}. Each term's p-values "

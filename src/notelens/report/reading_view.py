@@ -15,8 +15,8 @@ from notelens.core.corpus import Corpus
 from notelens.core.files import PathLike
 from notelens.models.model import STARTER_NOTICE, Model
 from notelens.report import page
+from notelens.report.names import in_tree_order
 from notelens.report.palette import colours
-from notelens.report.tree import in_tree_order
 from notelens.stats.coders import ORIGINS, sentence_ids
 from notelens.stats.units import column_values, without_addresses
 

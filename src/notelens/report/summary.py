@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from notelens.report import wording
 from notelens.report.content import Findings, Result
 from notelens.report.figures.findings import fitted_terms
+from notelens.report.names import grouped_by
 from notelens.stats.verdicts import USABLE
 
 MOST_NAMED = 3
@@ -53,7 +54,7 @@ def _commonest(findings: Findings) -> str:
 
 
 def _differences(findings: Findings, table: Result) -> str:
-    start, gaps = f"By {table['by']}:", table["differences"]
+    start, gaps = f"By {grouped_by(table['by'])}:", table["differences"]
     if findings.is_counted:
         return f"{start} no groups were compared, since a model's errors may differ between them."
     if not gaps:
@@ -73,7 +74,10 @@ def _differences(findings: Findings, table: Result) -> str:
 
 
 def _associations(regression: Result) -> str:
-    start, terms = f"Allowing for all of {regression['formula']} together:", fitted_terms(regression)
+    start, terms = (
+        f"In a regression on {regression['formula']}, each term allows for the others.",
+        fitted_terms(regression),
+    )
     cells = [
         (label, terms[term], cell)
         for label, fitted in regression["labels"].items()
@@ -81,14 +85,14 @@ def _associations(regression: Result) -> str:
         if term in terms
     ]
     if not cells:
-        return f"{start} no label had enough coded examples for a regression."
+        return f"{start} No label has odds ratios that can be given; the section says why."
     clear = sorted((each for each in cells if each[2]["clear"]), key=lambda each: each[2]["p_adjusted"])
     told = [
         f"The odds of “{label}” are clearly {'higher' if cell['estimate'] > 0 else 'lower'} "
-        f"({term}), with an odds ratio of {wording.odds_ratio(cell).replace('(', '(95% CI ')}."
+        f"for “{term}”, with an odds ratio of {wording.odds_ratio(cell).replace('(', '(95% CI ')}."
         for label, term, cell in clear[:MOST_NAMED]
     ]
-    none = f"no association is clear, of {len(cells):,} tested."
+    none = f"No association is clear, of {len(cells):,} tested."
     unfitted = sum(not fitted for fitted in regression["labels"].values())
     left_out = [f"No regression is given for {_some(unfitted, 'label')}."] if unfitted else []
     return " ".join([start, *(told or [none]), *_more(clear), *left_out])

@@ -1,12 +1,15 @@
 """The report's tables as text, one value a cell, so that each pastes into a paper or a spreadsheet."""
 
+import math
 from typing import NamedTuple
+
+import numpy as np
 
 from notelens.report import wording
 from notelens.report.content import Findings, Result
-from notelens.report.figures.findings import MOST_GROUPS_IN_A_ROW
-from notelens.report.tree import in_tree_order
+from notelens.report.names import grouped_by, in_tree_order
 
+MOST_GROUPS_ACROSS = 4
 _SCORES = ["Precision, %", "Recall, %", "F1, % (95% CI)"]
 
 
@@ -31,17 +34,16 @@ def overall(findings: Findings) -> Table:
     return Table([*header[:2], "Verdict on the model", *header[2:]], rows, {2: "left"})
 
 
-def side_by_side(findings: Findings, table: Result) -> Table | None:
-    """A column for each group, as a paper prints it; None if there are too many groups for a page."""
-    if len(table["groups"]) > MOST_GROUPS_IN_A_ROW:
-        return None
+def side_by_side(findings: Findings, table: Result) -> list[Table]:
+    """A column for each group, as a paper prints it, in as many tables as it takes to fit a page."""
     what = "Model count, %" if findings.is_counted else "Estimate, % (95% CI)"
-    columns = []
-    for entry in table["groups"].values():
+    columns = [["Label", *findings.prevalence["labels"]]]
+    for name, entry in table["groups"].items():
         header, rows = wording.prevalence_rows(findings.prevalence, entry)
-        columns.append([row[header.index(what)] for row in rows])
-    header = ["Label", *(f"{name}, {what.partition(', ')[2]}" for name in table["groups"])]
-    return Table(header, [list(row) for row in zip(depths(findings.prevalence), *columns, strict=True)], {})
+        columns.append([name, *(row[header.index(what)] for row in rows)])
+    parts = np.array_split(np.arange(1, len(columns)), math.ceil(len(table["groups"]) / MOST_GROUPS_ACROSS))
+    grids = [list(map(list, zip(*(columns[at] for at in [0, *part]), strict=True))) for part in parts]
+    return [Table(header, rows, {}) for header, *rows in grids]
 
 
 def by_group(findings: Findings, table: Result) -> Table:
@@ -52,15 +54,16 @@ def by_group(findings: Findings, table: Result) -> Table:
     header = max((own for own, _ in parts.values()), key=len)
     rows = [
         [label, name, *(dict(zip(own, rows[place], strict=True)).get(column, "") for column in header[1:])]
-        for place, label in enumerate(depths(findings.prevalence))
+        for place, label in enumerate(findings.prevalence["labels"])
         for name, (own, rows) in parts.items()
     ]
-    return Table([header[0], table["by"], *header[1:]], rows, {1: "left"})
+    return Table([header[0], grouped_by(table["by"]), *header[1:]], rows, {1: "left"})
 
 
-def differences(table: Result) -> Table:
-    """Each comparison that was made, with the clear ones marked."""
+def differences(table: Result, labels: list[str]) -> Table:
+    """Each comparison that was made, in the order of the `labels`, with the clear ones marked."""
     header, rows = wording.difference_rows(table)
+    rows.sort(key=lambda row: labels.index(row[0]))
     for row in rows:
         # A spreadsheet would take a pasted cell that begins with a hyphen for a formula.
         row[3] = row[3].replace("-", "−")
@@ -107,7 +110,7 @@ def errors(column: str, groups: dict[str, Result | None]) -> Table:
         ]
         for name, entry in groups.items()
     ]
-    return Table([column, "Labels counted", *_SCORES, "F1 in the whole sample, %"], rows, {})
+    return Table([grouped_by(column), "Labels counted", *_SCORES, "F1 in the whole sample, %"], rows, {})
 
 
 def _scores(entry: Result) -> list[str]:

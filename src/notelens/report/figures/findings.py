@@ -7,8 +7,8 @@ from notelens.core.errors import NotelensError
 from notelens.report import wording
 from notelens.report.figures.agreement import agreement_chart
 from notelens.report.figures.chart import Forest, Mark, Panel, Row, Series
+from notelens.report.names import grouped_by, in_tree_order
 from notelens.report.palette import MUTED, SECOND
-from notelens.report.tree import in_tree_order
 from notelens.stats.covariates import INTERCEPT
 
 Result = dict[str, Any]
@@ -36,18 +36,20 @@ def prevalence_chart(result: Result, tables: Sequence[Result] | None = None) -> 
         panels = [Panel("", [_joined(_overall(result, row.name, key)) for row in rows])]
     elif len(tables) == 1 and len(groups := tables[0]["groups"]) <= MOST_GROUPS_IN_A_ROW:
         key = [
-            Series.numbered(f"{tables[0]['by']}: {_sized(name, entry)}", number, is_counted)
+            Series.numbered(f"{grouped_by(tables[0]['by'])}: {_sized(name, entry)}", number, is_counted)
             for number, (name, entry) in enumerate(groups.items())
         ]
         lanes = list(zip(groups, key, strict=True))
         marks = [[_share(result, groups[name], row.name, name, each) for name, each in lanes] for row in rows]
         panels = [Panel("", list(map(_joined, marks)))]
+        if result["method"] == "prediction-powered":
+            notes.insert(0, "Estimates are corrected for the model's errors.")
     else:
         key = key[:1]
         rows, panels = _panel_a_label(result, tables, key[0])
         if left_out := len(result["labels"]) - len(panels):
             notes.append(f"Labels with no figure in any group are left out: {left_out}.")
-    grouped = "".join(f", by {table['by']}" for table in tables)
+    grouped = "".join(f", by {grouped_by(table['by'])}" for table in tables)
     return Forest(
         description=f"Plot of the percentage of {result['unit']} with each label{grouped}",
         axis=f"{result['unit'].capitalize()} {'that the model gave' if is_counted else 'with'} the label, %",
@@ -69,10 +71,10 @@ def difference_chart(result: Result, table: Result) -> Forest:
     absent = Mark(_UNCLEAR, None, text="not compared")
     panels = [Panel(pair, [[marks.get(row.name, absent)] for row in rows]) for pair, marks in pairs.items()]
     return Forest(
-        description=f"Plot of the differences by {table['by']}",
+        description=f"Plot of the differences by {grouped_by(table['by'])}",
         axis="Difference, percentage points",
         key=[_CLEAR, _UNCLEAR],
-        note=_note(result, panels, f"Groups by {table['by']}.", _INTERVALS),
+        note=_note(result, panels, f"Groups by {grouped_by(table['by'])}.", _INTERVALS),
         rows=rows,
         panels=panels,
         column="Points (95% CI)",
@@ -119,7 +121,7 @@ def fitted_terms(result: Result) -> dict[str, str]:
 def _panel_a_label(result: Result, tables: Sequence[Result], series: Series) -> tuple[list[Row], list[Panel]]:
     entries: list[tuple[Row, str | None, Result | None]] = [(Row(_sized("All", result)), None, result)]
     for table in tables:
-        entries.append((Row(f"By {table['by']}"), None, None))
+        entries.append((Row(f"By {grouped_by(table['by'])}"), None, None))
         entries += [(Row(_sized(name, entry), 1), name, entry) for name, entry in table["groups"].items()]
     panels = [
         Panel(

@@ -25,7 +25,7 @@ from notelens.report.figures.sheet import (
 )
 
 MOST_ACROSS = 3
-_WIDEST_NAMES, _INDENT, _GAP = 165, 9, 16
+_WIDEST_NAMES, _INDENT, _GAP = 165, 9, 20
 _LANE, _PADDING = 8.5, 4.5  # a mark's height, and the space between rows
 _TICKS, _AXIS = 13, 30  # the height of an axis' numbers, and of those with its title
 _TALL = 260  # a strip that is taller has numbers along its top as well

@@ -1,5 +1,6 @@
-"""Labels in the order in which a page lists them."""
+"""How a page lists labels and names groupings."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 
@@ -16,3 +17,8 @@ def in_tree_order(labels: Sequence[str], parents: Mapping[str, str | None]) -> d
     for label in labels:
         children.setdefault(parents.get(label) if parents.get(label) in labels else None, []).append(label)
     return under(None, 0)
+
+
+def grouped_by(by: str) -> str:
+    """A `--by` in words: "sex and age" for `sex*age:18,30`, whose groups name their bands."""
+    return " and ".join(re.sub(r":\s*(by)?[-\d.,\s]+$", "", part).strip() for part in by.split("*"))
