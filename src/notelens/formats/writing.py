@@ -19,7 +19,7 @@ _TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 # The formats that are folders, and the only columns that each can hold.
 _FOLDERS = {".i2b2": ("doc", "text", "labels", "predicted"), ".texts": ("doc", "text", "offset")}
 _LIMITS = {
-    ".i2b2": "i2b2 can't hold line breaks in a text, empty rows, or the labels of a partly read document.",
+    ".i2b2": "i2b2 can't hold line breaks in a text, empty rows, or the labels of a partly judged document.",
     ".qdc": "a codebook holds only the labels, and no rows.",
 }
 
