@@ -96,3 +96,34 @@ def test_two_files_are_compared_merged_and_checked_against_a_model(cli, planted,
     assert len(notelens.read(merged)) == 400 and "extra" in notelens.read(merged).label_names()
     assert "Krippendorff's alpha" in cli("agreement", *files).out
     assert "by majority" in cli("train", *files, "-o", tmp_path / "m.notelens").err
+
+
+def test_counts_and_kappa_leave_out_what_a_coder_did_not_look_for():
+    marks, corpus = noisy(2)
+    skipped = pl.when(pl.int_range(800) >= 700)
+    partly = corpus.frame.with_columns(
+        labels=skipped.then([]).otherwise("labels"), unknown=skipped.then(pl.lit(["1"]))
+    )
+    ours, table = agreement(Corpus(partly))["labels"]["1"], np.bincount(2 * marks[0, :300] + marks[1, :300])
+    assert ours["kappa"] == pytest.approx(cohens_kappa(table.reshape(2, 2)).kappa)
+    assert ours["alpha"] == pytest.approx(
+        agreement(corpus.take(np.arange(800) % 400 < 300))["labels"]["1"]["alpha"]
+    )
+    assert [ours["counts"][key] for key in ("neither", "one", "both")] == [
+        table[0],
+        table[1] + table[2],
+        table[3],
+    ]
+
+
+def test_disagreements_are_written_side_by_side(cli, tmp_path):
+    notelens.write(coded_by({"ann": "1102", "ben": "120.", "cy": "1..0"}), tmp_path / "coded.jsonl")
+    outputs = ("--disagreements", tmp_path / "d.csv", "--table", tmp_path / "t.csv")
+    assert cli("agreement", tmp_path / "coded.jsonl", *outputs).code == 0
+    written = pl.read_csv(tmp_path / "d.csv", infer_schema=False)
+    assert written.columns == ["text", "in dispute", "labels by ann", "labels by ben", "labels by cy"]
+    assert written.rows() == [
+        ("sentence 1", "1; 2", "1", "2", None),
+        ("sentence 3", "2", "2", None, "(none)"),
+    ]
+    assert pl.read_csv(tmp_path / "t.csv").filter(between="coders", label="1")["both", "one"].row(0) == (3, 1)

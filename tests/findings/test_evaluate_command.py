@@ -1,6 +1,8 @@
 import json
 
+import numpy as np
 import polars as pl
+import pytest
 
 import notelens
 
@@ -24,3 +26,30 @@ def test_a_model_and_its_own_output_score_the_same(cli, planted, tmp_path):
     assert "10 rows that nobody read" in cli("evaluate", tmp_path / "labelled.jsonl").out
     refused = cli("evaluate", tmp_path / "test.jsonl")
     assert refused.code == 1 and "-m" in refused.err
+
+
+def test_a_models_own_training_rows_are_scored_out_of_fold(cli, planted, tmp_path):
+    corpus = planted(100)
+    coin = np.random.default_rng(0).random(500) < 0.5
+    corpus = corpus.with_frame(
+        corpus.frame.with_columns(labels=pl.Series([["coin"] * int(each) for each in coin]))
+    )
+    notelens.train(corpus).save(tmp_path / "m.notelens")
+    notelens.write(corpus, tmp_path / "coded.csv")
+    command = ("evaluate", tmp_path / "coded.csv", "-m", tmp_path / "m.notelens", "--json")
+    honest, as_it_is = (json.loads(cli(*command, *extra).out) for extra in ((), ("--unseen",)))
+    assert honest["out_of_fold"] and not as_it_is["out_of_fold"]
+    assert honest["labels"]["coin"]["verdict"] == "no better than always yes"
+    assert honest["labels"]["coin"]["baseline"] == pytest.approx(2 * coin.mean() / (1 + coin.mean()))
+    assert honest["micro"]["precision"] < min(0.56, as_it_is["micro"]["precision"])
+
+
+def test_pairs_that_nobody_judged_are_not_scored():
+    corpus = notelens.Corpus.from_texts(
+        ["One.", "Two.", "Three."],
+        labels=[["a"], [], []],
+        unknown=[[], ["a"], []],
+        predicted=[["a"], ["a"], []],
+    )
+    result = notelens.findings.evaluate(corpus)
+    assert (result["micro"]["precision"], result["unknown_pairs"]) == (1, 1)

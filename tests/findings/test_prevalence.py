@@ -174,3 +174,45 @@ def test_a_sample_in_its_own_file_counts_once(cli, tmp_path):
     assert gap["low"] < 0 < gap["high"]
     cells = [cell for row in csv.reader(table.read_text(encoding="utf-8-sig").splitlines()) for cell in row]
     assert "'=north" in cells and not any(cell.startswith(("=", "-", "+", "@")) for cell in cells)
+
+
+def test_a_label_added_halfway_is_estimated_from_the_documents_judged_for_it():
+    late = edited(
+        study(coded=400),
+        labels=pl.when((DOC >= 200) & (DOC % 2 == 0))
+        .then(pl.col("labels").list.concat(pl.lit(["b"])))
+        .otherwise("labels"),
+        unknown=pl.when(DOC < 200).then(pl.lit(["b"])),
+    )
+    cells = prevalence(late)["labels"]
+    assert (cells["a"]["estimate"], cells["b"]["estimate"]) == pytest.approx((0.25, 0.5))
+    assert cells["b"]["coded_only"]["of"] == 200
+    one_site = prevalence(edited(late, site=pl.when(DOC < 200).then(pl.lit("x")).otherwise(pl.lit("y"))))
+    assert one_site["labels"]["b"]["estimate"] is None and one_site["labels"]["a"] == cells["a"]
+
+
+def test_a_parents_share_includes_its_children():
+    labels = pl.when(DOC >= 100).then(None).when(DOC % 5 == 0).then(pl.lit(["a", "b"])).otherwise("labels")
+    codes = (Code("a", parent="z"), Code("b", parent="z"), Code("z"))
+    result = prevalence(Corpus(edited(study(), labels=labels).frame, codes), unseen=True, show_small=True)
+    assert list(result["labels"]) == ["z", "a", "b"] and result["parents"] == {"a": "z", "b": "z"}
+    assert (result["labels"]["z"]["coded_only"]["count"], result["labels"]["z"]["model_share"]) == (40, 0.5)
+
+
+def test_a_few_long_documents_that_agree_give_a_narrow_interval():
+    row = np.arange(12 * 200)
+    labels = [["a"] * int(each % 200 < 9 + each // 200 % 3) for each in row]
+    corpus = Corpus.from_texts([f"Row {each}." for each in row], doc=row // 200, labels=labels)
+    cell = prevalence(corpus, unit="sentences")["labels"]["a"]
+    assert 0.04 < cell["low"] < 0.05 < cell["high"] < 0.06
+
+
+def test_rows_that_are_documents_are_called_so():
+    posts = Corpus.from_texts([f"Post {row} begins. It ends." for row in range(40)], labels=[["a"], []] * 20)
+    assert prevalence(posts, unit="sentences")["unit"] == "documents"
+
+
+def test_the_word_that_a_model_is_unseen_is_not_taken_against_the_evidence(planted):
+    corpus = edited(planted(200), labels=pl.when(pl.int_range(1000) < 500).then("labels"))
+    result = prevalence(corpus, notelens.train(corpus, "nrc"), unseen=True)
+    assert (result["scores"], result["recipe"]) == ("cross-fitted", "nrc")

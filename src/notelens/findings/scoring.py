@@ -137,14 +137,14 @@ def score_names(corpus: Corpus) -> list[str]:
 def _without_notices() -> Iterator[None]:
     """What training says of one fold's rows is not true of the user's input."""
 
-    def is_a_warning(record: logging.LogRecord) -> bool:
-        return record.levelno >= logging.WARNING
+    def drop(record: logging.LogRecord) -> bool:
+        return False
 
-    log.addFilter(is_a_warning)
+    log.addFilter(drop)
     try:
         yield
     finally:
-        log.removeFilter(is_a_warning)
+        log.removeFilter(drop)
 
 
 def _model_scores(corpus: Corpus, labels: Sequence[str], model: Model) -> Scoring:

@@ -169,7 +169,7 @@ def footnotes(result: dict[str, Any]) -> list[str]:
             )
         if table["left_out"]:
             notes.append(
-                f"Comparisons by {table['by']} left out, for a hidden or missing estimate: {table['left_out']:,}."
+                f"Comparisons by {table['by']} left out for lack of an estimate: {table['left_out']:,}."
             )
     is_hiding = result["small_counts_hidden"] and result["kind"] == "prevalence"
     return [*notes, *result["notes"], *[HIDDEN_NOTE] * is_hiding]
