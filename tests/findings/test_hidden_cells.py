@@ -16,7 +16,7 @@ from notelens.findings import prevalence
 def study(cells, **options):
     """`cells` are (columns, documents, how many have the label `x`)."""
     rows = [
-        columns | {"labels": ["x"] * (number < having)}
+        columns | {"labels": ["x"] * int(number < having)}
         for columns, size, having in cells
         for number in range(size)
     ]
@@ -139,7 +139,7 @@ def test_one_writers_many_documents_are_no_group_and_no_count(unit):
     assert "hers" not in json.dumps(result) and len(result["groups"]) == 3
 
     quiet = [({"person": f"p{person}"}, 2, 0) for person in range(40)]
-    alone = prevalence(study([*quiet, ({"person": "Ann"}, 24, 24)]), unit=unit)
+    alone = prevalence(study([*quiet, *(({"person": name}, 24, 24) for name in "ABC")]), unit=unit)
     assert alone["labels"]["x"]["hidden"] and having(alone) is None
 
 

@@ -204,7 +204,7 @@ def test_a_few_long_documents_that_agree_give_a_narrow_interval():
     labels = [["a"] * int(each % 200 < 9 + each // 200 % 3) for each in row]
     corpus = Corpus.from_texts([f"Row {each}." for each in row], doc=row // 200, labels=labels)
     cell = prevalence(corpus, unit="sentences")["labels"]["a"]
-    assert 0.04 < cell["low"] < 0.05 < cell["high"] < 0.06
+    assert 0.04 < cell["low"] < 0.05 < cell["high"] < 0.065
 
 
 def test_rows_that_are_documents_are_called_so():

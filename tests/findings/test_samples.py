@@ -172,3 +172,17 @@ def test_a_pilot_that_falls_in_the_sample_is_not_its_finished_part(letters, code
             assert result["labels"]["love"]["coded_only"]["estimate"] == pytest.approx(drawn.is_read.mean())
         else:
             assert result["method"] == "model counts"
+
+
+def test_a_sample_that_was_sorted_and_then_half_coded_is_refused(letters):
+    whole = letters(900)
+    drawn = sample(uncoded(whole), 300)
+    assert prevalence(holding(whole, drawn, 150), unseen=True)["coded"] == 150
+    with pytest.raises(NotRandom, match=r"'age'.*Code the rest"):
+        prevalence(holding(whole, drawn.with_frame(drawn.frame.sort("age")), 150), unseen=True)
+
+
+def test_a_part_of_a_study_keeps_its_part_of_the_sample(letters):
+    whole = letters(900)
+    men = holding(whole, sample(uncoded(whole), 300)).take((whole.frame["sex"] == "male").to_numpy())
+    assert prevalence(men, unseen=True)["method"] == "prediction-powered"

@@ -17,7 +17,7 @@ STUDY = Corpus.from_texts(
     labels=[["love"], [], [], [], None, []],
     unknown=[None, None, ["love"], None, None, None],
     predicted=[[], ["=déjà vu"], ["love"], [], [], []],
-    scores=[{"love": score, "=déjà vu": 0.5} for score in (0.2, 0.5, 0.9, 0, 0.1, 0)],
+    scores=[{"love": score, "=déjà vu": 0.5} for score in (0.2, 0.5, 0.9, 0.0, 0.1, 0.0)],
     age=["31", None, "31", "31", "NA", "60"],
     year=[2001, 2001, 2002, 2002, 2003, 2004],
     to=["007", "007", "007", "007", "010", "=1+1"],
@@ -75,7 +75,8 @@ def test_every_grouping_is_in_the_tidy_table_with_one_number_a_cell(cli, letters
         title in shown for title in ("sex = male:", "sex*site = female / west:", "age:40,60 = 40 to 59:")
     )
     table = pl.read_csv(tmp_path / "t.csv")
-    assert table.equals(frame(prevalence(corpus, by=by)))
+    in_python = frame(prevalence(corpus, by=by))
+    assert table.cast(in_python.schema).equals(in_python)
     older = corpus.take((corpus.frame["age"] >= 60).to_numpy()).label_matrix(["guilt"]).mean()
     assert table.filter(measure="share", label="guilt", group="60 or more")[
         "estimate"

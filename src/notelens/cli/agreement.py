@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from notelens.cli import results
 from notelens.cli.console import print_json, print_table, say
 from notelens.cli.inputs import Inputs, with_read_options
 from notelens.cli.options import AsJson, ModelPath, Seed
@@ -29,6 +30,7 @@ def run(
         typer.Option(help="Write the rows on which coders differ, with their labels side by side."),
     ] = None,
     table: Annotated[Path | None, typer.Option(help="Write the figures as a tidy table.")] = None,
+    figure: Annotated[Path | None, typer.Option(help="Draw the kappas, as .svg, .png or .pdf.")] = None,
     unseen: Unseen = False,
     as_json: AsJson = False,
     seed: Seed = 0,
@@ -50,11 +52,14 @@ def run(
         raise NotelensError("--merge says how to merge the labels that -o writes. Add -o and a file name.")
     if merge and merge not in RULES:
         raise unknown("way to merge", merge, RULES)
-    outputs = [path for path in (out, miscoded, disagreements, table) if path]
+    outputs = [path for path in (out, miscoded, disagreements, table, figure) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise NotelensError("One file is named for two outputs. Give each its own.")
-    for path in outputs:
-        (writing if path in (out, miscoded) else tables).check(path, [*inputs, *filter(None, [model])])
+    summaries = [path for path in (table, figure) if path]
+    results.check(summaries, inputs, model)
+    for path, writer in ((out, writing), (miscoded, writing), (disagreements, tables)):
+        if path:
+            writer.check(path, [*inputs, *filter(None, [model])])
     corpus = read(inputs, reading)
     result = findings.agreement(
         corpus, load(model) if model else None, with_model=bool(miscoded), unseen=unseen, seed=seed
@@ -65,10 +70,9 @@ def run(
         writing.write(findings.miscoded_rows(corpus, result), miscoded, inputs)
     if disagreements:
         tables.write_frame(findings.disagreements(corpus), disagreements)
-    if table:
-        tables.write(result, table)
-    for path in outputs:
+    for path in filter(None, (out, miscoded, disagreements)):
         say(f"Wrote {path}", stderr=True)
+    results.write(result, summaries, tidy=True)
     (print_json if as_json else _show)(result)
 
 

@@ -1,4 +1,4 @@
-"""The files that `prevalence -o` and `regress -o` write."""
+"""The files that a result is written to: tables and figures."""
 
 from pathlib import Path
 from typing import Any

@@ -18,7 +18,6 @@ from notelens.models.model import STARTER_NOTICE, Model, load, starter_codebook
 from notelens.recipes.train import train
 from notelens.stats.design import Design, find_design
 from notelens.stats.evaluation import group_name
-from notelens.stats.randomness import check_scores
 from notelens.stats.sampling import one_row_each
 from notelens.stats.tally import Predictions, Rows
 from notelens.stats.units import Grouping, group_rows, unit_numbers
@@ -186,7 +185,7 @@ class Analysis:
             raise NotelensError(" ".join(["There is no coded sample to count.", *design.notes, scoring.note]))
         if found is not None:
             if weighing.assumed is not None:
-                check_scores(corpus, units, weighing.assumed, found.scores)
+                weighing.assumed.check_scores(found.scores)
             found = Predictions(found.scores[:, named], found.predicted[:, named], found.known[named])
         corrects = design.origin != "none" and found is not None and bool(found.known.any())
         unused = list(compress(labels, judged.any(axis=0) & ~gold.any(axis=0)))

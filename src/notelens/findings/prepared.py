@@ -1,7 +1,7 @@
 """What one output is made from, and the weights of each label's coded rows in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.stats.design import Design, find_design
-from notelens.stats.randomness import Balance, balance, check_lengths
+from notelens.stats.metrics import ratio
+from notelens.stats.randomness import Assumption
 from notelens.stats.tally import Rows
 from notelens.stats.units import unit_numbers
 
@@ -28,12 +29,12 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Weighing:
-    """`weights` and `unreached` are as in `Rows`. `assumed` is given where the sample's origin is unknown."""
+    """`weights` and `unreached` are as in `Rows`. `assumed` is given where the sample is not known to be random."""
 
     weights: np.ndarray
     unreached: np.ndarray
     notes: list[str]
-    assumed: Balance | None = None
+    assumed: Assumption | None = None
 
 
 def weigh(
@@ -49,14 +50,25 @@ def weigh(
     units = unit_numbers(corpus, unit)
 
     def checked(design: Design) -> Weighing:
-        if design.origin != "unknown" or assume_random:
-            return Weighing(design.weights[:, None], np.zeros((len(corpus), 1), bool), list(design.notes))
-        found = balance(corpus, units, design.weights > 0, by)
-        return Weighing(found.weights[:, None], found.unreached[:, None], _notes(design, found, unit), found)
+        as_it_is = Weighing(design.weights[:, None], np.zeros((len(corpus), 1), bool), list(design.notes))
+        if design.assumed_within is None or assume_random:
+            return as_it_is
+        is_recorded = design.origin == "recorded"
+        remedy = (
+            "Code the rest of the sample, in the order drawn."
+            if is_recorded
+            else "Draw a random sample to code."
+        )
+        assumed = Assumption.about(corpus, units, design.weights > 0, design.assumed_within, remedy)
+        if is_recorded:
+            return replace(as_it_is, assumed=assumed.fitted_to_metadata(None))
+        found = assumed.fitted_to_metadata(by)
+        weights, unreached = ratio(found.coded, found.rates)[units, None], (found.rates == 0)[units, None]
+        return Weighing(weights, unreached, _notes(design, found, unit), found)
 
     whole = checked(design)
     if whole.assumed is not None:
-        check_lengths(corpus, units, whole.assumed)
+        whole.assumed.check_lengths()
     partly = np.flatnonzero((~judged[design.weights > 0]).any(axis=0))
     if not len(partly):
         return whole
@@ -83,7 +95,7 @@ def weigh(
     return Weighing(weights, unreached, [*whole.notes, *notes], whole.assumed)
 
 
-def _notes(design: Design, found: Balance, unit: str) -> list[str]:
+def _notes(design: Design, found: Assumption, unit: str) -> list[str]:
     if not found.by:
         return list(design.notes)
     by = " and ".join(found.by)
@@ -91,7 +103,7 @@ def _notes(design: Design, found: Balance, unit: str) -> list[str]:
         f"How the coded {unit} were chosen is not recorded, and how many are coded differs by {by}. Each such group "
         "is weighted apart, and the estimates assume a simple random sample within it."
     ]
-    if found.unreached.any():
+    if not found.rates.all():
         notes.append(
             f"Some groups of {by} had no chance to be coded, so there is no overall estimate, nor one for any "
             "group that includes them. Draw a sample from the whole study."

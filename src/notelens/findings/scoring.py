@@ -34,10 +34,6 @@ class Scoring:
     note: str = ""
 
     @property
-    def guesses(self) -> Predictions | None:
-        return self.predictions
-
-    @property
     def recipe(self) -> str | None:
         return self.card["recipe"] if self.card else None
 

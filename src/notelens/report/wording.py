@@ -1,8 +1,6 @@
 """Figures as words, the same in the terminal, in exported tables and in the report."""
 
 import math
-from collections.abc import Iterable
-from pathlib import PureWindowsPath
 from typing import Any
 
 from notelens.stats.covariates import INTERCEPT
@@ -50,18 +48,6 @@ def with_interval(cell: dict[str, Any], key: str = "estimate") -> str:
 def band(count: int) -> str:
     """A count too rough to turn a rate back into small counts."""
     return next((f"{floor:,}+" for floor in _BANDS if count >= floor), f"under {SMALLEST_SHOWN}")
-
-
-def settings(card: dict[str, Any]) -> str:
-    """A model's settings, with any file named but not located: a path may hold its owner's name."""
-
-    def plain(value: Any) -> str:
-        if isinstance(value, list | tuple):
-            return "+".join(map(plain, value)) or "none"
-        path = PureWindowsPath(str(value))
-        return path.name if path.anchor or str(value).startswith(("~", ".")) else str(value)
-
-    return ", ".join(f"{name}={plain(value)}" for name, value in card["settings"].items())
 
 
 def odds_ratio(cell: dict[str, Any]) -> str:
@@ -173,13 +159,6 @@ def footnotes(result: dict[str, Any]) -> list[str]:
             )
     is_hiding = result["small_counts_hidden"] and result["kind"] == "prevalence"
     return [*notes, *result["notes"], *[HIDDEN_NOTE] * is_hiding]
-
-
-def plotted(entries: Iterable[dict[str, Any]]) -> list[float | None]:
-    """The furthest point that each cell's plot reaches."""
-    cells = [cell for entry in entries for cell in entry["labels"].values()]
-    ends = [part["high"] for cell in cells if "high" in cell for part in (cell, cell["coded_only"])]
-    return ends or [cell.get("model_share") for cell in cells]
 
 
 def _estimate(cell: dict[str, Any]) -> str:

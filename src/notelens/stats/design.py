@@ -42,6 +42,8 @@ class Design:
     strata: int = 1
     waves: int = 1
     focus: tuple[str, ...] = ()
+    # Where the coded rows are only assumed to be random: each row's stratum, or -1 if it is not in question.
+    assumed_within: np.ndarray | None = None
 
 
 def find_design(
@@ -94,7 +96,8 @@ def _unrecorded(units: np.ndarray, unit: str, coded: np.ndarray) -> Design:
         f"How the coded {unit} were chosen is not recorded. The estimates assume a simple random sample of the "
         "input, and are biased if they were the first, the easiest or the most striking."
     )
-    return Design("unknown", sample * (units.max() + 1) / count_units(units, sample), (note,))
+    weights = sample * (units.max() + 1) / count_units(units, sample)
+    return Design("unknown", weights, (note,), assumed_within=np.zeros(len(units), int))
 
 
 def _recorded(
@@ -116,7 +119,7 @@ def _recorded(
             "unknown. Give one of them, or extend one: give it to `notelens sample` beside the study."
         )
     _check_aided(corpus, sample, done)
-    waves, weights = _weights(sample, done, np.unique(blocks, return_index=True)[1])
+    waves, weights, parts = _weights(sample, done, np.unique(blocks, return_index=True)[1])
     notes = []
     if waves < sample.chances.shape[1]:
         notes.append(
@@ -129,7 +132,11 @@ def _recorded(
         )
     is_whole, note = _coverage(corpus, sample, waves, assume_random)
     strata = len(np.unique(sample.strata[sample.drawn]))
-    return Design("recorded", weights, (*notes, *note), is_whole, sample.unit, strata, waves, sample.focus)
+    used = sample.chances[:, waves - 1] > 0
+    assumed = np.where(used, parts, -1) if (used & ~done).any() else None
+    return Design(
+        "recorded", weights, (*notes, *note), is_whole, sample.unit, strata, waves, sample.focus, assumed
+    )
 
 
 def _check_aided(corpus: Corpus, sample: Sample, done: np.ndarray) -> None:
@@ -143,8 +150,8 @@ def _check_aided(corpus: Corpus, sample: Sample, done: np.ndarray) -> None:
         )
 
 
-def _weights(sample: Sample, done: np.ndarray, firsts: np.ndarray) -> tuple[int, np.ndarray]:
-    """How many waves are coded enough to use, and each row's weight then.
+def _weights(sample: Sample, done: np.ndarray, firsts: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+    """How many waves are coded enough to use, each row's weight then, and the part that it stands for.
 
     The finished units of each stratum and wave stand for its unfinished ones. Those that were coded before they
     were drawn stand only for themselves.
@@ -154,11 +161,13 @@ def _weights(sample: Sample, done: np.ndarray, firsts: np.ndarray) -> tuple[int,
     parts = (2 * first_wave + had_coding) * len(sample.stratum_names) + sample.strata
     for waves in range(sample.chances.shape[1], 0, -1):
         weights = ratio(1, sample.chances[:, waves - 1])
-        planned, finished = (np.bincount(parts[firsts], (weights * each)[firsts]) for each in (True, done))
+        planned, finished = (
+            np.bincount(parts[firsts], (weights * each)[firsts], parts.max() + 1) for each in (True, done)
+        )
         waiting = np.flatnonzero((planned > 0) & (finished == 0))
         latest = done[firsts][((first_wave == waves - 1) & (weights > 0))[firsts]]
         if not len(waiting) and (waves == 1 or latest.sum() >= min(FEWEST_OF_A_WAVE, len(latest))):
-            return waves, done * weights * ratio(planned, finished)[parts.clip(max=len(planned) - 1)]
+            return waves, done * weights * ratio(planned, finished)[parts], parts
     name = sample.stratum_names[waiting[0] % len(sample.stratum_names)]
     raise NotelensError(
         f"Nothing in the sample's {f'stratum {name!r}' if name else 'first draw'} is fully coded, so the sample "
@@ -168,30 +177,31 @@ def _weights(sample: Sample, done: np.ndarray, firsts: np.ndarray) -> tuple[int,
 
 def _coverage(corpus: Corpus, sample: Sample, waves: int, assume_random: bool) -> tuple[bool, list[str]]:
     """Whether the input is the whole study that the sample was drawn from, and any note on that."""
-    firsts = np.unique(
-        unit_numbers(corpus, "documents") if sample.unit == "documents" else corpus.groups, return_index=True
-    )[1]
-    stands_for = ratio(1, sample.chances[firsts, waves - 1])
-    size, slack = stands_for.sum(), IMPLIED_TOLERANCE * len(firsts)
-    if len(np.unique(stands_for)) > len(sample.stratum_names) + 1:
-        # With chances of many sizes, the size that they imply is itself an estimate: allow three standard errors.
+    firsts = np.unique(corpus.groups if sample.unit == "people" else corpus.documents, return_index=True)[1]
+    stands_for, given = ratio(1, sample.chances[firsts, waves - 1]), len(firsts)
+    size, slack = stands_for.sum(), IMPLIED_TOLERANCE * given
+    recorded = sample.sizes[waves - 1] if sample.sizes else 0
+    is_even = len(np.unique(stands_for)) <= len(sample.stratum_names) + 1
+    if not (is_even and "sample_unit" in corpus.frame.columns) or recorded > given + slack:
+        # The size that the chances imply is then itself an estimate: allow three standard errors.
         slack = max(slack, 3 * np.sqrt(stands_for @ (stands_for - 1)))
-    # Samples drawn from separate parts of a study each record only their own part's size.
-    if sample.sizes and (
-        sample.focus or waves > 1 or size < sample.sizes[waves - 1] * (1 + IMPLIED_TOLERANCE)
+    # The record is exact, unless the input is cut from the study, or joins parts that were sampled apart.
+    if 0 < recorded <= given * (1 + IMPLIED_TOLERANCE) and (
+        not is_even or size < recorded * (1 + IMPLIED_TOLERANCE)
     ):
-        size, slack = sample.sizes[waves - 1], TOLERANCE * len(firsts)
-    if sample.drawn.all() or size > len(firsts) + max(slack, IMPLIED_TOLERANCE * len(firsts)):
+        size, slack = recorded, TOLERANCE * given
+    is_alone = sample.drawn.all() and (size > given * (1 + TOLERANCE) or corpus.is_read.all())
+    if is_alone or size > given + max(slack, IMPLIED_TOLERANCE * given):
         return False, [
             "The estimates are for the study that the sample was drawn from, and use the coded rows alone. "
             "Give that whole study as an input too, and a model can narrow the intervals."
         ]
-    if size >= len(firsts) - slack:
+    if size >= given - slack:
         return True, []
     if not assume_random:
         is_extended = waves < sample.chances.shape[1]
         raise NotRandom(
-            f"The sample was drawn from {size:,.0f} {sample.unit}, but the input has {len(firsts):,}: the others "
+            f"The sample was drawn from {size:,.0f} {sample.unit}, but the input has {given:,}: the others "
             "had no chance to be among the coded ones.",
             "Code the sample's extension." if is_extended else "Extend the sample, or leave the others out.",
         )

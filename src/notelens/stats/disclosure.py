@@ -26,11 +26,6 @@ def is_small(counts: ArrayLike) -> np.ndarray:
     return np.greater(counts, 0) & np.less(counts, SMALLEST_SHOWN)
 
 
-def reveals(counts: ArrayLike, totals: ArrayLike) -> np.ndarray:
-    """Whether "count of total" tells of a small count, with the label or without it."""
-    return is_small(counts) | is_small(np.subtract(totals, counts))
-
-
 def writers_with(flags: np.ndarray, writers: np.ndarray) -> np.ndarray:
     """For each column of `flags` (rows x columns), how many distinct `writers` have a row with it."""
     names, member = np.unique(writers, return_inverse=True)
@@ -132,19 +127,6 @@ def _obstacles(
             cleared[0] = True  # nothing that is shown says so
         waiting, alone = waiting[~cleared], not cleared.any()
     return np.zeros(len(known), bool)
-
-
-def hidden_cells(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """Which cells to hide in one table of groups x labels, with the groups' `totals`, that counts writers.
-
-    The column sums are taken to be published unless they are small.
-    """
-    cells = np.r_[np.ones((1, len(totals)), bool), np.eye(len(totals), dtype=bool)]
-    columns = []
-    for column in counts.T:
-        sides = [Side(each, each, each) for each in (column, totals - column)]
-        columns.append(protect(cells, sides, reveals(cells @ column, cells @ totals))[1:])
-    return np.array(columns, bool).reshape(-1, len(totals)).T
 
 
 def small_groups(sizes: np.ndarray, together: Callable[[np.ndarray], ArrayLike]) -> np.ndarray:
