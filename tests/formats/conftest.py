@@ -41,5 +41,8 @@ def labels_of(rows_of):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr("notelens.formats.decoding.BLOCK_BYTES", 150)
+    monkeypatch.setattr("notelens.formats.tables.delimited.BLOCK_ROWS", 3)
+    monkeypatch.setattr("notelens.formats.tables.table.HELD_BYTES", 100)
+    monkeypatch.setattr("notelens.formats.reading.COMPARED_BYTES", 0)
     monkeypatch.setattr("notelens.formats.tables.parquet.BLOCK_ROWS", 7)
     monkeypatch.setattr("notelens.formats.documents.plaintext.BLOCK_CHARACTERS", 150)

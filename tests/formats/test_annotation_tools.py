@@ -17,7 +17,6 @@ def test_doccano_names_and_triples(save, rows_of, labels_of, caplog):
         {"id": 1, "text": "I love you", "labels": ["love"], "spans": [span]},
         {"id": 2, "text": "b"},
     ]
-    assert "1 rows in this doccano export with no label count as not read" in caplog.text
     assert labels_of(path, empty_labels="none") == [["love"], []]
     assert labels_of(save("in.jsonl", [{"text": "a", "label": ["x", "y"]}, {"text": "b", "label": "x"}])) == [
         ["x", "y"],

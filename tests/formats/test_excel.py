@@ -84,7 +84,7 @@ def test_editing_a_text_drops_its_stale_evidence(labelled, rows_of):
     assert [len(row.get("regions", [])) for row in rows_of(labelled)[:2]] == [0, 1]
 
 
-def test_a_sample_is_coded_and_read_back(save, rows_of, tmp_path, caplog):
+def test_a_sample_is_coded_and_read_back(save, rows_of, tmp_path):
     rows = [
         {"doc": doc, "text": "Hello.", "sample_chance": 1 / 7, "sample_unit": "documents"} for doc in "aabbcc"
     ]
@@ -93,22 +93,20 @@ def test_a_sample_is_coded_and_read_back(save, rows_of, tmp_path, caplog):
     found = rows_of(tmp_path / "sample.xlsx")
     assert [row.get("labels") for row in found] == [[], ["love"], [], [], None, None]
     assert [row["sample_chance"] for row in found] == pytest.approx([1 / 7] * 6, rel=1e-14)
-    assert "type (none)" in caplog.text
 
 
 def test_600_coded_and_20000_uncoded_documents(tmp_path, cli):
     coded = [
         (f"c{n}", text, label)
         for n in range(600)
-        for text, label in (("I love you.", "love"), ("It rains.", None))
+        for text, label in ((f"I love you, {n * 7919:x}.", "love"), (f"It rains on {n * 104729:x}.", None))
     ]
     rows = [*coded, *((f"u{n}", "I love you.", None) for n in range(20_000))]
     pl.DataFrame(rows, ["Note ID", "Sentence", "Codes"], orient="row").write_excel(tmp_path / "study.xlsx")
     assert read([tmp_path / "study.xlsx"]).is_read.tolist() == [True] * 1200 + [False] * 20_000
     ran = cli("train", tmp_path / "study.xlsx", "-o", tmp_path / "m.notelens", "--recipe", "nrc")
     assert ran.code == 0
-    assert "20,000 rows in documents with no label count as not read" in ran.err
-    assert "600" in ran.out + ran.err
+    assert "Read 21,200 rows in 20,600 documents; 600 documents (1,200 rows) coded, with 1 label." in ran.err
 
 
 def test_a_researchers_own_workbook(tmp_path, rows_of):

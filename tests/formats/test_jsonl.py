@@ -46,11 +46,11 @@ def test_not_read_is_not_negative(save, labels_of):
     assert labels_of(save("in.jsonl", [*rows, {"text": "d", "labels": []}])) == [["x"], None, None, []]
 
 
-def test_only_reserved_keys_have_a_meaning(save, rows_of):
+def test_keys_that_get_a_role_are_kept(save, rows_of):
     path = save("in.jsonl", [{"text": "a", "id": 1, "author": "b", "tags": ["c"]}])
-    assert rows_of(path) == [{"text": "a", "id": 1, "author": "b", "tags": ["c"]}]
-    assert rows_of(path, doc_column="id", label_columns="tags") == [
-        {"text": "a", "doc": "1", "author": "b", "labels": ["c"]}
+    assert rows_of(path) == [{"text": "a", "id": 1, "author": "b", "person": "b", "tags": ["c"]}]
+    assert rows_of(path, person_column="none", doc_column="id", label_columns="tags") == [
+        {"text": "a", "id": 1, "doc": "1", "author": "b", "tags": ["c"], "labels": ["c"]}
     ]
 
 
@@ -90,7 +90,7 @@ def test_a_broken_line_is_named_and_not_quoted(save, line):
 def test_limits(save, monkeypatch):
     with pytest.raises(NotelensError, match="2,000 keys"):
         read([save("in.jsonl", [{"text": "a", **dict.fromkeys(map(str, range(2001)), 1)}])])
-    with pytest.raises(NotelensError, match="line 1"):
+    with pytest.raises(NotelensError, match=r"in\.jsonl"):
         read([save("in.jsonl", gzip.compress(GOOD.encode()))])
     monkeypatch.setattr("notelens.formats.decoding.BLOCK_BYTES", 100)
     monkeypatch.setattr("notelens.formats.decoding.MAX_LINE_BYTES", 1 << 20)

@@ -200,7 +200,7 @@ def test_we_write_no_coders_address(save, tmp_path, rows_of):
         read([save("in.jsonl", [{"text": "a", "labels": ["x"], "coder": "ann@example.org"}])]),
         tmp_path / "out.qdpx",
     )
-    assert rows_of(tmp_path / "out.qdpx") == [{"text": "a", "labels": ["x"], "coder": "unnamed coder 1"}]
+    assert rows_of(tmp_path / "out.qdpx") == [{"text": "a", "labels": ["x"], "coder": "annotator 6872"}]
 
 
 def custom(path, head, sources, tail=""):

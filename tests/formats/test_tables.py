@@ -74,13 +74,12 @@ def test_a_second_separator_counts_only_between_known_names(save, labels_of):
 
 
 @pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("X", ""), ("Yes", "no"), ("TRUE", "FALSE")])
-def test_a_column_a_label_beside_yes_no_metadata(save, rows_of, caplog, yes, no):
+def test_a_column_a_label_beside_yes_no_metadata(save, rows_of, yes, no):
     header = ["doc", "text", "love", "self blame", "left_will"]
     rows = [["a", "1", yes, no, 1], ["a", "2", no, no, 1], ["a", "3", yes, yes, 1], ["b", "4", "", "", 0]]
     found = rows_of(save("in.csv", table([header, *rows])))
     assert [row.get("labels") for row in found] == [["love"], [], ["love", "self blame"], None]
     assert [row["left_will"] for row in found] == [1, 1, 1, 0]
-    assert "took the labels from 'love', 'self blame'." in caplog.text
 
 
 def test_yes_no_metadata_alone_is_not_a_label(save, rows_of, labels_of):
@@ -95,7 +94,7 @@ def test_metadata_filled_in_for_uncoded_rows_does_not_make_them_negatives(save, 
     assert labels_of(path) == [["love"], ["fear"], None, None]
 
 
-def test_the_rule_for_blank_cells(save, labels_of, caplog, small_blocks):
+def test_the_rule_for_blank_cells(save, labels_of, small_blocks):
     filler = [["u", "x" * 50, ""]] * 6
     rows = [
         ["doc", "text", "labels"],
@@ -108,7 +107,7 @@ def test_the_rule_for_blank_cells(save, labels_of, caplog, small_blocks):
     path = save("in.csv", table(rows))
     expected = [[], *[None] * 6, ["love"], [], []]
     assert labels_of(path) == expected
-    assert "6 rows in documents with no label count as not read" in caplog.text
+    assert any("6 rows with no label count as not read" in note for note in read([path]).notes)
     assert [row["labels"] for batch in read_batches([path], rows=1) for row in batch] == expected
     assert labels_of(path, empty_labels="none") == [labels or [] for labels in expected]
 
@@ -117,10 +116,9 @@ def test_each_coder_reads_for_herself(save, labels_of):
     assert labels_of(save("in.csv", "doc,text,labels,rater\na,1,love,Ann\na,1,,Ben\n")) == [["love"], None]
 
 
-def test_documents_of_zeros(save, labels_of, caplog):
+def test_documents_of_zeros(save, labels_of):
     path = save("in.csv", "doc,text,love,fear\na,1,1,0\na,2,0,1\na,3,0,0\nb,4,0,0\n")
     assert labels_of(path)[2:] == [[], []]
-    assert "1 rows in documents with only zeros" in caplog.text
     assert labels_of(path, empty_labels="unread")[2:] == [[], None]
 
 

@@ -51,7 +51,11 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
         for name in HELP:
             for value in sorted(given.pop(name) or (), key=lambda value: bool(_named_input(value))):
                 reading = _with_option(reading, name, value)
-        command(**given, reading=reading)
+        from notelens.encoders import cache
+
+        first = next(iter(given.get("inputs") or [given.get("train")]), None)
+        with cache.kept_in(cache.beside(first) if first else None):
+            command(**given, reading=reading)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
     annotations = {name: Annotated[list[str] | None, _option(name)] for name in HELP} | {"layout": Layout}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib import import_module  # noqa: F401
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -192,8 +192,11 @@ class Corpus:
         return replace(self, frame=frame)
 
 
-def as_corpus(value: Any) -> Corpus:
-    """A Corpus as it is, or a pandas or Polars frame read by the same rules as a table in a file."""
+def as_corpus(value: Any, *, to_label: bool = False) -> Corpus:
+    """A Corpus as it is, or a pandas or Polars frame read by the same rules as a table in a file.
+
+    A frame that is only there `to_label` keeps one row for each of its own, and no blank label in it stops the work.
+    """
     if isinstance(value, Corpus):
         return value
     if not is_frame(value):
@@ -202,9 +205,9 @@ def as_corpus(value: Any) -> Corpus:
             "Use notelens.read for a file, or Corpus.from_texts for a list of texts."
         )
     # The one call upwards: what a table's columns mean is settled in one place, among the formats.
-    if not isinstance(value, pl.DataFrame):
-        value = pl.DataFrame([_series(name, value[name]) for name in value.columns])
-    return Corpus(value)
+    reading = import_module("notelens.formats.reading")
+    options = reading.DEFAULTS.updated(repeated_rows="keep" if to_label else None)
+    return reading.read([value], options, sure=not to_label)
 
 
 def is_frame(value: Any) -> bool:

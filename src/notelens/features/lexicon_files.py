@@ -11,7 +11,8 @@ import numpy as np
 
 from notelens.formats.decoding import read_text
 from notelens.formats.input import Input
-from notelens.formats.tables.columns import HEADER_ROWS, plain
+from notelens.formats.tables.columns import plain
+from notelens.formats.tables.header import HEADER_ROWS
 from notelens.text.batch import Batch
 from notelens.text.lexicons.tables import WordLists
 
@@ -27,59 +28,59 @@ Entry = tuple[int, str, str]  # the row's number from 1, the cell and its class
 
 def read_lexicon(path: Path, unnamed: str) -> WordLists:
     """Entries by class, as lower-cased tokens joined by spaces. Those with no class go under `unnamed`."""
-    source = Input(path)
+    infile = Input(path)
     try:
-        rows = _rows(source)
+        rows = _rows(infile)
     except OSError as error:
-        raise source.error(
+        raise infile.error(
             f"this lexicon can't be read: {error.strerror}. Check its name and folder."
         ) from error
     entries = [
         (number, each, name or unnamed)
-        for number, cell, name in _entries(rows, source)
+        for number, cell, name in _entries(rows, infile)
         for each in re.split(r"[,;|\r\n]", cell)
         if each.strip()
     ]
     if not entries:
-        raise source.error(f"this lexicon has no entry. {_SHAPES}")
+        raise infile.error(f"this lexicon has no entry. {_SHAPES}")
     classes = defaultdict(set)
     for (number, _, name), parts in zip(entries, entry_parts([each[1] for each in entries]), strict=True):
         if "*" in parts:
-            raise source.error("a * may only end a word, as in hope*. Correct or remove it.", f"row {number}")
+            raise infile.error("a * may only end a word, as in hope*. Correct or remove it.", f"row {number}")
         if len(parts) > LONGEST_PHRASE:
-            raise source.error(f"a phrase may have {LONGEST_PHRASE} tokens. Shorten it.", f"row {number}")
+            raise infile.error(f"a phrase may have {LONGEST_PHRASE} tokens. Shorten it.", f"row {number}")
         if parts:
             classes[name].add(" ".join(parts))
     return {name: sorted(members) for name, members in classes.items()}
 
 
-def _rows(source: Input) -> list[Row]:
+def _rows(infile: Input) -> list[Row]:
     """Rows of equal width."""
-    if source.path.suffix.lower() in (".xlsx", ".xlsm", ".xls") and source.path.is_file():
+    if infile.path.suffix.lower() in (".xlsx", ".xlsm", ".xls") and infile.path.is_file():
         from notelens.formats.tables.excel import Workbook
 
-        book = Workbook(source)
+        book = Workbook(infile)
         rows = book.grid(book.sheets[0]).fill_null("").rows()
     else:
-        text = read_text(str(source.path))
+        text = read_text(str(infile.path))
         separator = max("\t,;", key=lambda mark: sum(mark in line for line in text[:100_000].splitlines()))
         try:
             rows = list(map(tuple, csv.reader(io.StringIO(text, newline=""), delimiter=separator)))
         except csv.Error:
-            raise source.error(f"a quote is not closed, or a line is too long. {_SHAPES}") from None
+            raise infile.error(f"a quote is not closed, or a line is too long. {_SHAPES}") from None
     cleaned = [[] if row and row[0].startswith("# ") else [cell.strip() for cell in row] for row in rows]
     width = max((at + 1 for row in cleaned for at, cell in enumerate(row) if cell), default=0)
     if width * len(rows) > 50_000_000:
-        raise source.error(f"a lexicon may have 50 million cells. {_SHAPES}")
+        raise infile.error(f"a lexicon may have 50 million cells. {_SHAPES}")
     return [row[:width] + [""] * (width - len(row)) for row in cleaned]
 
 
-def _entries(rows: list[Row], source: Input) -> Iterator[Entry]:
+def _entries(rows: list[Row], infile: Input) -> Iterator[Entry]:
     filled = [(number, row) for number, row in enumerate(rows, 1) if any(row)]
     if len(filled) < 2:
         yield from ((number, cell, "") for number, row in filled for cell in row)
         return
-    words, classes, header, filled = _layout(filled, source)
+    words, classes, header, filled = _layout(filled, infile)
     others = [at for at in range(len(rows[0])) if at not in (words, classes)]
     flags = [at for at in others if {row[at].lower() for _, row in filled} - {""} <= _FLAGS.keys()]
     flags = [at for at in flags if any(row[at] for _, row in filled)]
@@ -94,7 +95,7 @@ def _entries(rows: list[Row], source: Input) -> Iterator[Entry]:
 
 
 def _layout(
-    filled: list[tuple[int, Row]], source: Input
+    filled: list[tuple[int, Row]], infile: Input
 ) -> tuple[int, int | None, Row, list[tuple[int, Row]]]:
     """The column of words, that of classes, the header and the rows below it."""
     width = len(filled[0][1])
@@ -109,7 +110,7 @@ def _layout(
     is_flagged = width == 3 and {row[2] for _, row in filled} <= {"0", "1"}  # as NRC's EmoLex is
     if is_flagged or (width == 2 and _is_class_column(filled, 1)):
         return 0, 1, [], filled
-    raise source.error(f"it is not clear which column holds the words and which their classes. {_SHAPES}")
+    raise infile.error(f"it is not clear which column holds the words and which their classes. {_SHAPES}")
 
 
 def _is_class_column(filled: list[tuple[int, Row]], at: int) -> bool:

@@ -7,14 +7,13 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, AnyStr, TypeVar
-
-import chardetng_py
+from typing import TypeVar
 
 from notelens.core.errors import NotelensError
+from notelens.formats.input import Input
 
 Item = TypeVar("Item")
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 64 << 20
 MAX_TEXT_BYTES = 64 << 20
 UTF8 = "utf-8"
@@ -35,7 +34,11 @@ def encoding_of(data: bytes) -> str:
         return UTF8
     accents = data.translate(None, _NEUTRAL)
     is_telling = len(set(accents)) >= _FEWEST_ACCENTS and len(accents) >= _LEAST_ACCENTED * len(data)
-    found = chardetng_py.detect(data + b"\n", tld=None if is_telling else b"uk").lower()
+    try:
+        from chardetng_py import detect
+    except ImportError:  # it is built for few systems past Python 3.13. There, all but Western text needs --encoding
+        return UTF8 if is_telling or _UTF8_ACCENT.search(data) else "windows-1252"
+    found = detect(data + b"\n", tld=None if is_telling else b"uk").lower()
     # Windows-1252 would accept damaged UTF-8 too, and garble every accent in it.
     is_damaged = found == "windows-1252" and _UTF8_ACCENT.search(data)
     return UTF8 if is_damaged else _AS_ON_WINDOWS.get(found, found)
@@ -49,7 +52,14 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
-def file_encoding(path: Path) -> str:
+def encoding_for(infile: Input) -> str:
+    """The codec of a file that is read in blocks, which is noted in `infile.encodings`."""
+    encoding = infile.options.encoding or _file_encoding(infile.path)
+    infile.encodings[encoding] = 1
+    return encoding
+
+
+def _file_encoding(path: Path) -> str:
     """The codec for a file of any size, judged by its start or by the first block that is not UTF-8."""
     with path.open("rb") as file:
         start = file.read(3)
@@ -96,34 +106,25 @@ def read_text(path: str, encoding: str | None = None, seen: Counter[str] | None 
 
 
 def refuse_binary(text: str, name: object) -> None:
+    """Raise an error if decoded bytes were no text after all."""
     if "\0" in text:
         raise NotelensError(
             f"{name}: it holds NUL characters, as binary files and unmarked UTF-16 do. Save it as UTF-8."
         )
 
 
-def line_blocks(path: Path, size: int | None = None) -> Iterator[bytes]:
-    """Blocks of whole lines, with no byte-order mark. UTF-16 comes as UTF-8, and the rest as it is."""
-    size = size or BLOCK_BYTES
-    with path.open("rb") as file:
-        mark = file.read(3)
-        if mark[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            with path.open(encoding="utf-16", newline="") as wide:
-                while text := wide.read(size):
-                    yield (text + _rest_of_line(wide, path)).encode()
-            return
-        start, length = 3 if mark == codecs.BOM_UTF8 else 0, path.stat().st_size
-        while start < length:  # finding the end first saves copying each block
-            end = file.seek(start + size) + len(_rest_of_line(file, path))
-            file.seek(start)
-            yield file.read(min(end, length) - start)
-            start = end
-
-
-def _rest_of_line(file: IO[AnyStr], path: Path) -> AnyStr:
-    if len(rest := file.readline(MAX_LINE_BYTES)) == MAX_LINE_BYTES:
-        raise NotelensError(f"{path}: a line is over {MAX_LINE_BYTES >> 20} MB. Split its text.")
-    return rest
+def line_blocks(path: Path, encoding: str, size: int | None = None) -> Iterator[str]:
+    """A file's text in blocks of whole lines, with no byte-order mark."""
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            text = file.read(size or BLOCK_BYTES).removeprefix("\ufeff")
+            while text:
+                if len(rest := file.readline(MAX_LINE_BYTES)) == MAX_LINE_BYTES:
+                    raise NotelensError(f"{path}: a line is over {MAX_LINE_BYTES >> 20} MB. Split its text.")
+                yield text + rest
+                text = file.read(size or BLOCK_BYTES)
+    except UnicodeError:
+        raise undecodable(path, encoding) from None
 
 
 def one_ahead(items: Iterator[Item]) -> Iterator[Item]:

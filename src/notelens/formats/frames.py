@@ -10,6 +10,7 @@ import polars as pl
 from notelens.core.corpus import COLUMN_TYPES
 
 MAX_COLUMNS = 2_000
+GUARD = "\u2060"  # a word joiner, which is not seen
 ROW = "\0row"  # while reading: the line or row of the file that a row came from
 # Metadata with no one type, such as 2020 beside "unknown". It acts as text, and JSON gets it back as it was:
 # a cell holds its value's JSON, except that a string that can't be taken for JSON is held bare.
@@ -18,6 +19,7 @@ _LIKE_JSON = r'^(?:["\[{]|(?:true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:
 
 
 def to_json(column: pl.Expr) -> pl.Expr:
+    """Each value as JSON text. Nulls stay null."""
     encoded = (
         pl.struct(column.alias("v")).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
     )
@@ -25,11 +27,13 @@ def to_json(column: pl.Expr) -> pl.Expr:
 
 
 def mixed_from_json(cells: pl.Expr) -> pl.Expr:
+    """A `MIXED` column from each value's JSON text."""
     bare = pl.when(cells.str.starts_with('"')).then(cells).str.json_decode(pl.String)
     return pl.when(~bare.str.contains(_LIKE_JSON)).then(bare).otherwise(cells).cast(MIXED)
 
 
 def mixed_to_json(column: pl.Expr) -> pl.Expr:
+    """Each value of a `MIXED` column as JSON text."""
     cells = column.cast(pl.String)
     return pl.when(cells.str.contains(_LIKE_JSON)).then(cells).otherwise(to_json(cells))
 
@@ -50,8 +54,12 @@ def records(frame: pl.DataFrame) -> list[dict[str, Any]]:
 
 def column(name: str) -> pl.Expr:
     """`pl.col`, which would take the names `*` and `^...$` for patterns."""
-    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
-    return pl.col(f"^{pl.escape_regex(name)}$" if is_pattern else name)
+    return pl.col(f"^{pl.escape_regex(name)}$" if guarded(name) != name else name)
+
+
+def guarded(name: str) -> str:
+    """A name under which Polars can work on a column: `GUARD` goes before one that it would take for a pattern."""
+    return GUARD + name if name == "*" or (name.startswith("^") and name.endswith("$")) else name
 
 
 def common_type(first: Any, second: Any) -> Any:
@@ -73,13 +81,15 @@ def common_type(first: Any, second: Any) -> Any:
     return MIXED
 
 
-def common_schema(schemas: Iterable[pl.Schema]) -> dict[str, Any]:
+def common_schema(schemas: Iterable[pl.Schema], native: bool = True) -> dict[str, Any]:
+    """Every column of these schemas, with a type that fits all. In `native` rows the reserved types are fixed."""
     kinds: dict[str, list[Any]] = {}
     for schema in schemas:
         for name, kind in schema.items():
             kinds.setdefault(name, []).append(kind)
-    common = {name: COLUMN_TYPES.get(name) or reduce(common_type, each) for name, each in kinds.items()}
-    if common.get("scores") == MIXED:
+    fixed = COLUMN_TYPES if native else {}
+    common = {name: fixed.get(name) or reduce(common_type, each) for name, each in kinds.items()}
+    if native and common.get("scores") == MIXED:
         structs = [kind for kind in kinds["scores"] if kind != pl.Null]
         common["scores"] = pl.Struct({field.name: pl.Float64 for kind in structs for field in kind.fields})
     return common
@@ -96,7 +106,7 @@ def conform(frame: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
             return pl.repeat(None, pl.len(), dtype=kind)
         if own[name] == kind:
             return column(name)
-        if name == "scores":
+        if name == "scores" and isinstance(kind, pl.Struct):
             held = own[name].to_schema()  # type: ignore[attr-defined]
             fields = [
                 (pl.col(name).struct.field(label) if label in held else pl.lit(None)).cast(to).alias(label)
@@ -108,8 +118,9 @@ def conform(frame: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
     return frame.select(converted(name, kind).alias(name) for name, kind in schema.items())
 
 
-def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+def stack(frames: Sequence[pl.DataFrame], native: bool = True) -> pl.DataFrame:
+    """The frames one under another, with every column of any. Unless `native`, no name is reserved."""
     if not frames:
         return pl.DataFrame(schema={"text": pl.String})
-    schema = common_schema(frame.schema for frame in frames)
+    schema = common_schema((frame.schema for frame in frames), native)
     return pl.concat([conform(frame, schema) for frame in frames], rechunk=False)

@@ -47,7 +47,7 @@ def _column(name: str, values: list[Any]) -> pl.Series:
     if not kind.is_nested():
         return pl.Series(name, values, kind)
     # Polars builds nested values from JSON ten times as fast as from Python's lists.
-    return pl.Series(name, [orjson.dumps(values).decode()]).str.json_decode(pl.List(kind)).explode()
+    return pl.Series([orjson.dumps(values).decode()]).str.json_decode(pl.List(kind)).explode().alias(name)
 
 
 def _type_of(values: list[Any], depth: int) -> Any:

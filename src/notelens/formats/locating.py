@@ -1,43 +1,59 @@
-"""From the paths that a user gives to the sources to read."""
+"""From the paths that a user gives to the inputs to read."""
 
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+from notelens.core.corpus import is_frame
 from notelens.core.errors import NotelensError
-from notelens.core.files import PathLike
 from notelens.core.progress import log
 from notelens.formats.input import Input
-from notelens.formats.options import ReadOptions
+from notelens.formats.options import FIELDS, ReadOptions
 from notelens.formats.registry import CONCEPTS, DOCUMENTS, READERS
 
 
-def find_inputs(inputs: Sequence[PathLike], options: ReadOptions, streaming: bool = False) -> list[Input]:
-    """A source for each file, but one for a folder of documents or a run of single documents.
+def find_inputs(inputs: Sequence[Any], options: ReadOptions, streaming: bool = False) -> list[Input]:
+    """An input for each file or frame, but one for a folder of documents or a run of single documents.
 
     Paths are plain strings on the way, since `Path` would cost more than reading a short document does.
     """
-    if isinstance(inputs, str | os.PathLike):
+    if isinstance(inputs, str | os.PathLike) or is_frame(inputs):
         inputs = [inputs]
     if not inputs:
         raise NotelensError("There is nothing to read. Name at least one file or folder.")
-    sources: list[Input] = []
-    loose = None
+    found: list[Input] = []
+    loose: Input | None = None
     seen = set()
-    for given in map(Path, inputs):
+    for number, named in enumerate(inputs, 1):
+        if is_frame(named):
+            found.append(Input(Path(f"frame {number}" if len(inputs) > 1 else "the frame"), frame=named))
+            continue
+        if not isinstance(named, str | os.PathLike):
+            raise NotelensError(
+                f"An input is a path, or a pandas or Polars frame, not a {type(named).__name__}."
+            )
+        given = Path(named)
         is_folder = given.is_dir()
         folder = given if is_folder else given.parent
         names, concepts = _in_folder(given) if is_folder else _alone(given)
-        holder = loose if sources and sources[-1] is loose and not is_folder else None
+        holder = (
+            loose
+            if loose
+            and found[-1] is loose
+            and not is_folder
+            and options.own(given) == options.own(loose.path)
+            else None
+        )
         shown, whole = os.path.join(folder, ""), os.path.join(folder.resolve(), "")  # noqa: PTH118
         for name in names:
             if whole + name in seen:
                 log.warning("%s is named twice, and is read once.", shown + name)
             elif not name.lower().endswith(DOCUMENTS):
-                sources.append(Input(folder / name, options, streaming))
+                found.append(Input(folder / name))
             else:
                 if holder is None:
-                    sources.append(holder := Input(given, options, streaming))
+                    found.append(holder := Input(given))
                     loose = None if is_folder else holder
                 stem = name.rpartition(".")[0]
                 choices = (stem, name, f"{folder.name}/{name}", f"{stem} ({len(holder.documents)})")
@@ -47,9 +63,13 @@ def find_inputs(inputs: Sequence[PathLike], options: ReadOptions, streaming: boo
                     if beside := concepts.get((stem + ending).lower()):
                         holder.concepts[free, key] = shown + beside
             seen.add(whole + name)
-    if not sources:
+    if not found:
         raise NotelensError(f"{inputs[0]} holds only labels. Name its text file, or the folder.")
-    return sources
+    for infile in found:
+        own = options.own(infile.path)
+        infile.options, infile.streaming = ReadOptions(**options.given() | own), streaming
+        infile.shared = frozenset(FIELDS) - own.keys() if len(found) > 1 else frozenset()
+    return found
 
 
 def _alone(given: Path) -> tuple[list[str], dict[str, str]]:
@@ -74,6 +94,12 @@ def _in_folder(folder: Path) -> tuple[list[str], dict[str, str]]:
     names = [name for name in names if name.lower() not in concepts]
     # Beside documents, a table is more likely an index or an earlier result than more of the corpus.
     chosen = [name for name in names if name.lower().endswith(DOCUMENTS)]
+    # A PDF beside a text or Word file of the same name is the scan that was transcribed.
+    typed = {name.rpartition(".")[0].lower() for name in chosen if not name.lower().endswith(".pdf")}
+    chosen = [
+        name for name in chosen
+        if not name.lower().endswith(".pdf") or (name[:-4].lower() not in typed and (folder / name).stat().st_size)
+    ]  # fmt: skip
     chosen = chosen or [name for name in names if name.lower().endswith(tuple(READERS))]
     if not chosen:
         raise NotelensError(f"{folder} holds no file that can be read, such as .txt, .docx, .csv or .jsonl.")

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 import polars as pl
 
-from notelens.core.corpus import NAMES, SPANS
+from notelens.core.corpus import NAMES, RESERVED, SPANS
 from notelens.formats.frames import MIXED, ROW, mixed_to_json, to_json
 from notelens.formats.input import Input
 
@@ -15,39 +15,40 @@ _EXPECTED = {
     "doc": "a string or a number",
     "person": "a string or a number",
     "labels": 'a list of names, such as ["love"]',
+    "unknown": 'a list of names, such as ["love"]',
     "predicted": 'a list of names, such as ["love"]',
     "spans": 'a list such as [{"start": 0, "end": 4, "label": "love"}]',
     "regions": 'a list such as [{"start": 0, "end": 4, "label": "love"}]',
     "scores": 'an object such as {"love": 0.9}',
 }
-RESERVED = tuple(_EXPECTED)
 
 
-def finish(frame: pl.DataFrame, source: Input, unit: str) -> pl.DataFrame:
+def finish(frame: pl.DataFrame, infile: Input, unit: str) -> pl.DataFrame:
     """Check the reserved columns, naming the `unit` (line, row, task) of a fault, and drop `ROW`."""
     for name in RESERVED:
         if name in frame.columns:
-            frame = frame.with_columns(_typed(frame, name, source, unit).alias(name))
+            frame = frame.with_columns(_typed(frame, name, infile, unit).alias(name))
     if frame["text"].has_nulls():
         frame = frame.with_columns(pl.col("text").fill_null(""))
     if "spans" in frame.columns:
-        _refuse(_misplaced(frame, "spans"), "spans", source, unit)
+        _refuse(_misplaced(frame, "spans"), "spans", infile, unit)
     if "regions" in frame.columns and (wrong := _misplaced(frame, "regions")).height:
         if unit != "row":
-            _refuse(wrong, "regions", source, unit)
+            _refuse(wrong, "regions", infile, unit)
         # In a table, someone has mended a text, and the model's evidence no longer fits it.
-        source.warn("some texts were changed after they were labelled, so their regions were dropped.")
+        infile.warn("some texts were changed after they were labelled, so their regions were dropped.")
         frame = frame.with_columns(pl.when(~pl.col(ROW).is_in(wrong[ROW].implode())).then("regions"))
     return frame.drop(ROW)
 
 
 def json_values(cells: pl.Series) -> list[Any]:
+    """A column's values as Python's JSON module would give them."""
     convert = mixed_to_json if cells.dtype == MIXED else to_json
     encoded = cells.to_frame("cell").select(convert(pl.col("cell"))).to_series()
     return [None if cell is None else orjson.loads(cell) for cell in encoded]
 
 
-def _typed(frame: pl.DataFrame, name: str, source: Input, unit: str) -> pl.Series:
+def _typed(frame: pl.DataFrame, name: str, infile: Input, unit: str) -> pl.Series:
     cells = frame[name]
     convert, kind = _CONVERSIONS[name]
     if name == "scores" and isinstance(cells.dtype, pl.Struct):
@@ -65,7 +66,7 @@ def _typed(frame: pl.DataFrame, name: str, source: Input, unit: str) -> pl.Serie
             values.append(None if value is None else convert(value))
         except (TypeError, KeyError, ValueError, AttributeError):
             message = f"{name!r} must be {_EXPECTED[name]}. Correct it, or rename it if it is something else."
-            raise source.error(message, f"{unit} {number}") from None
+            raise infile.error(message, f"{unit} {number}") from None
     if name == "scores":
         fields = {label: pl.Float64 for scores in values for label in scores or ()}
         kind = pl.Struct(fields) if fields else pl.Null
@@ -103,7 +104,7 @@ def _scores(value: Any) -> dict[str, float | None]:
 
 _CONVERSIONS: dict[str, tuple[Callable[[Any], Any], Any]] = {
     **dict.fromkeys(("text", "doc", "person"), (_string, pl.String)),
-    **dict.fromkeys(("labels", "predicted"), (_names, NAMES)),
+    **dict.fromkeys(("labels", "unknown", "predicted"), (_names, NAMES)),
     **dict.fromkeys(("spans", "regions"), (_spans, SPANS)),
     "scores": (_scores, pl.Null),
 }
@@ -119,11 +120,11 @@ def _misplaced(frame: pl.DataFrame, name: str) -> pl.DataFrame:
     )
 
 
-def _refuse(wrong: pl.DataFrame, name: str, source: Input, unit: str) -> None:
+def _refuse(wrong: pl.DataFrame, name: str, infile: Input, unit: str) -> None:
     if wrong.height:
         number, span, length = wrong.row(0)
         span = span or {}
-        raise source.error(
+        raise infile.error(
             f"{name!r} holds {span.get('start')} to {span.get('end')}, in a text of {length} characters. Each needs "
             "a label and 0 <= start <= end <= length, in code points. If the text was edited, correct or remove it.",
             f"{unit} {number}",

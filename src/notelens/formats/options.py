@@ -125,17 +125,29 @@ class Ambiguity(NotelensError):
     option could take to what it would mean. `cause` is the message without its remedy.
     """
 
-    def __init__(self, input: str, cause: str, option: str, choices: dict[str, str], place: str = "") -> None:
+    def __init__(
+        self,
+        input: str,
+        cause: str,
+        option: str,
+        choices: dict[str, str],
+        place: str = "",
+        among_others: bool = False,
+    ) -> None:
         self.input, self.cause, self.option, self.choices, self.place = input, cause, option, choices, place
+        self.among_others = among_others
+        file = f"{input}=" * among_others
         remedies = "".join(
-            f"\n  {flag(option)} {_typed(value)}{f'  ({meaning})' * bool(meaning)}"
+            f"\n  {flag(option)} {_typed(file + value)}{f'  ({meaning})' * bool(meaning)}"
             for value, meaning in choices.items()
         )
-        remedy = f"Add one of:{remedies}" if choices else f"Choose with {flag(option)}."
+        remedy = (
+            f"Add one of:{remedies}" if choices else f"Choose with {flag(option)} {_typed(file + 'NAME')}."
+        )
         super().__init__(f"{input}{', ' if place else ''}{place}: {cause} {remedy}")
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return type(self), (self.input, self.cause, self.option, self.choices, self.place)
+        return type(self), (self.input, self.cause, self.option, self.choices, self.place, self.among_others)
 
 
 def flag(option: str) -> str:

@@ -11,34 +11,35 @@ import numpy as np
 import polars as pl
 
 from notelens.formats.input import Input
+from notelens.stats.matching import comparable
 
 ROWS_AT_ONCE = 500_000
-Passes = dict[Input, Callable[[], Iterator[pl.DataFrame]]]  # each call goes over a source's rows again
+Passes = dict[Input, Callable[[], Iterator[pl.DataFrame]]]  # each call goes over an input's rows again
 
 
 def combine(passes: Passes) -> Iterator[pl.DataFrame]:
-    """Every source's frames, with clashing ids told apart, and each row's `input_file` named."""
-    if len(passes) == 1:
+    """Every input's frames, with clashing ids told apart, and each row's `input_file` named."""
+    if len(passes) <= 1:
         yield from chain.from_iterable(frames() for frames in passes.values())
         return
-    sources = list(passes)
-    names = _short_names(sources)
+    infiles = list(passes)
+    names = short_names(infiles)
     owners, coders = _compare(passes)
-    for number, source in enumerate(sources):
+    for number, infile in enumerate(infiles):
         renamed = owners.filter(pl.col("file") == number).sort("doc")
         if renamed.height:
-            source.warn(
+            infile.warn(
                 f"{renamed.height:,} document ids are also in an earlier input, with other text. "
                 f"They are kept apart, as '{names[renamed['owner'][0]]}/ID'."
             )
         prefixes = pl.Series([f"{name}/" for name in names])
-        for frame in passes[source]():
+        for frame in passes[infile]():
             if renamed.height and "doc" in frame.columns:
                 found, places = _look_up(frame["doc"].hash(), renamed["doc"])
                 prefix = prefixes.gather(renamed["owner"].gather(places)).set(~found, "")
                 frame = frame.with_columns(doc=prefix + frame["doc"])
             if number in coders and "labels" in frame.columns and _lacks_coder(frame):
-                source.warn(
+                infile.note(
                     f"another input codes the same rows, so this one's coder is named {names[number]!r}."
                 )
                 frame = frame.with_columns(coder=pl.lit(names[number]))
@@ -55,8 +56,9 @@ def _lacks_coder(frame: pl.DataFrame) -> bool:
     return "coder" not in frame.columns or frame["coder"].null_count() == frame.height
 
 
-def _short_names(sources: list[Input]) -> list[str]:
-    paths = [source.path.absolute() for source in sources]
+def short_names(infiles: list[Input]) -> list[str]:
+    """For `input_file`: the shortest kind of name that tells these inputs apart."""
+    paths = [infile.path.absolute() for infile in infiles]
     for names in (
         [p.stem for p in paths],
         [p.name for p in paths],
@@ -73,7 +75,7 @@ def _hashes(frame: pl.DataFrame, number: int) -> pl.DataFrame:
     coded = pl.col("labels").is_not_null() if "labels" in frame.columns else pl.lit(False)
     doc = pl.when(has_id).then(pl.col("doc").hash()).otherwise(0) if "doc" in frame.columns else pl.lit(0)
     return frame.select(
-        text=pl.col("text").str.strip_chars().hash(),
+        text=comparable(pl.col("text")).hash(),
         doc=doc.cast(pl.UInt64),
         file=pl.lit(number, pl.UInt32),
         coded=coded,

@@ -2,18 +2,19 @@
 
 DOCUMENTS = (".txt", ".text", ".md", ".docx", ".pdf")  # one document a file
 CONCEPTS = {"labels": ".con.txt", "predicted": ".predicted.con.txt"}  # i2b2's label files
-DELIMITED = (".csv", ".tsv", ".tab")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls")
-# Each module's `read` takes an `Input` and gives frames of native rows.
-READERS = {
-    ".jsonl": "formats.tables.jsonl",
-    ".ndjson": "formats.tables.jsonl",
-    ".json": "formats.annotation.labelstudio",
-    **dict.fromkeys(DELIMITED, "formats.tables.delimited"),
-    **dict.fromkeys(WORKBOOKS, "formats.tables.excel"),
+# Each module's `open_tables` takes an `Input` and gives its cells, whose layout is then settled in one way for all.
+TABLES = {
+    **dict.fromkeys((".jsonl", ".ndjson"), "formats.tables.jsonl"),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "formats.tables.delimited"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "formats.tables.excel"),
     ".parquet": "formats.tables.parquet",
+}
+FRAMES = "formats.tables.dataframes"
+# Each other module's `read` takes an `Input` and gives frames of native rows.
+READERS = TABLES | {
+    ".json": "formats.annotation.labelstudio",
     ".qdpx": "formats.refi.reader",
-    ".qdc": "formats.codebooks",
+    ".qdc": "formats.refi.reader",
     ".review": "study.reviewdb",
 }
 # Each function, in a module under `formats`, takes batches and a path. The longest extension comes first.

@@ -7,14 +7,14 @@ import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.formats.input import WARNING, listed
-from notelens.formats.tables.namecells import NONE, look_alikes
+from notelens.text.units import unit_of
 
 FEWEST_EXAMPLES, FEWEST_DOCUMENTS = 10, 3
-_MEANS_NOTHING = ("none", "no label", "na", "n/a", "nan", "null", "-", "nil", "nothing")
 _LONG_TEXT = 2_000
 
 
 def summarise(corpus: Corpus) -> dict[str, Any]:
+    """Counts of rows, documents, people and labels, with the readers' notes, as `inspect --json` prints them."""
     rows = pl.DataFrame({"doc": corpus.documents, "labels": corpus.column("labels")})
     uses = rows.with_columns(pl.col("labels").list.unique()).explode("labels").drop_nulls()
     counts = uses.group_by("labels").agg(rows=pl.len(), documents=pl.col("doc").n_unique())
@@ -28,12 +28,16 @@ def summarise(corpus: Corpus) -> dict[str, Any]:
     return {
         "rows": len(corpus),
         "documents": rows["doc"].n_unique(),
-        "people": corpus.column("person").drop_nulls().n_unique(),
+        "people": corpus.people.drop_nulls().n_unique(),
         "coders": coders,
+        "unit": unit_of(corpus),
         "read": read,
         "unread": len(corpus) - read,
         "read_documents": len(np.unique(corpus.documents[corpus.is_read])),
         "read_with_no_label": int((corpus.column("labels").list.len() == 0).sum()),
+        "unknown": dict(
+            corpus.column("unknown").explode().drop_nulls().value_counts().sort("unknown").rows()
+        ),
         "spans": int(corpus.column("spans").list.len().sum()),
         "columns": corpus.frame.columns,
         "metadata": corpus.metadata_columns,
@@ -47,10 +51,7 @@ def summarise(corpus: Corpus) -> dict[str, Any]:
 
 
 def _label_warnings(labels: dict[str, dict[str, int]], corpus: Corpus) -> list[str]:
-    warnings = [
-        f"The labels {listed(group)} differ only by case or spacing. If they are one label, spell them alike."
-        for group in look_alikes(labels)
-    ]
+    warnings = []
     rare = [
         name
         for name, count in labels.items()
@@ -61,8 +62,6 @@ def _label_warnings(labels: dict[str, dict[str, int]], corpus: Corpus) -> list[s
             f"Too rare to learn (under {FEWEST_EXAMPLES} rows or {FEWEST_DOCUMENTS} documents): {listed(rare)}. "
             "Code more examples, or merge labels."
         )
-    if fillers := [name for name in labels if name.strip().lower() in _MEANS_NOTHING]:
-        warnings.append(f"{listed(fillers)} is read as a label. For 'nothing applies', a table takes {NONE}.")
     known = {code.label for code in corpus.codebook}
     if known and (strangers := [name for name in labels if name not in known]):
         warnings.append(f"Not in the codebook: {listed(strangers)}.")

@@ -1,174 +1,125 @@
-"""Finding columns by the names that people give them."""
+"""What a column's name says of its role. Its cells have a say too, where the layout is settled."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
-import polars as pl
-
-from notelens.core.errors import NotelensError
 from notelens.formats.input import Input, listed
+from notelens.formats.options import flag
 
-HeaderFit = Callable[[Sequence[str | None]], int]  # 0 for a row that is not the header
-HEADER_ROWS = 30  # how far down a header is looked for
-# For each role, tiers of names from the surest down. Two columns in one tier are ambiguous.
+LABEL, SCORE = "label:", "score:"  # begin the names of the columns of one label, and of its scores
+# A workbook for correction. Its labels begin as the model's, so they are never under the name `labels`.
+TO_CHECK, CHECKED = "labels to check", "checked"
+CODEBOOK_SHEET = "Codebook"
+SAMPLE_COLUMNS = ("sample_chance", "sample_unit", "sample_stratum", "sample_record")
+REMARKS = frozenset(
+    ["note", "notes", "comment", "comments", "memo"]
+)  # the text only for want of a better one
+
+_ID = "(?:id|no|nr|num|number|ref|reference|name|title|code|key|identifier)"
+_PASSAGE = "(?:coded)?segment|passage|quote|codedtext|textcontent|(?:excerpt|quotation)(?:copy|text|content)?"
+# For each role, patterns for `plain` names, from the surest down. A pattern's place is its rank.
 _TIERS = {
     "text": (
         "text",
-        "sentence sentences sentencetext textofsentence segment excerpt utterance passage quote quotation",
-        "notetext documenttext doctext lettertext messagetext posttext fulltext rawtext freetext texts "
-        "content body message response transcript statement",
-        "note post comment letter entry narrative answer tweet",
-        "notes comments",
+        f"sentences?|sentencetext|textofsentence|utterance|texto|texte|tekst|testo|satz|frase|{_PASSAGE}",
+        "(?:note|doc|document|letter|message|post|entry|comment|response|full|raw|free|self)(?:text|body)|"
+        "texts|content|body|message|response|transcript|statement",
+        "note|post|comment|letter|entry|narrative|answer|tweet",
+        "notes|comments",
     ),
     "doc": (
         "doc",
-        "docid document documentid documentname docname docno documentno documentnumber noteid noteno "
-        "notenumber letterid letterno entryid postid",
-        "file filename fileid textid messageid recordid sourceid note letter",
-        "caseid case caseno casenumber",
+        f"(?:doc|document|dokument|note|letter|entry|post|diary|essay|interview|transcript){_ID}|"
+        "document|dokument|mediatitle",
+        f"(?:file|source|text|message|comment|tweet|record|response){_ID}|file|note|letter|interview",
+        f"case{_ID}?",
         "id",
     ),
     "person": (
         "person",
-        "personid participant participantid patient patientid author authorid writer writerid subjectid "
-        "respondent respondentid decedent decedentid",
+        f"(?:person|participant|patient|author|writer|respondent|decedent|interviewee|informant){_ID}?|"
+        f"(?:subject|user|client){_ID}|pseudonym",
     ),
     "labels": (
         "labels",
-        "label goldlabels goldlabel truelabels truelabel humanlabels gold",
-        "codes code coding codings themes theme emotions emotion annotations annotation",
-        "categories category tags tag topics topic classes class",
+        "label|(?:gold|true|human)labels?|gold",
+        "codes|codings?|themes|emotions|annotations?|codesapplied(?:combined)?",
+        "code|theme|emotion",
+        "categories|category|tags?|topics?|class(?:es)?",
     ),
-    "predicted": ("predicted", "prediction predictions predictedlabels predictedlabel"),
-    "coder": ("coder", "annotator rater codedby coderid annotatorid raterid codername"),
+    "predicted": ("predicted", "predictions?|predictedlabels?"),
+    "coder": ("coder", "(?:coder|annotator|rater)(?:id|name|no|number|initials)?|codedby(?:initials)?"),
+    # The columns of a codebook.
+    "code": ("labels?|(?:label|code|tag)name|codes?|tag|codesystem|node", "theme|category|name"),
+    "definition": ("definitions?|descriptions?|meaning", "(?:code)?memo|comment"),
+    "phrases": ("phrases|examplephrases|keywords", "examples?|phrase|terms|words"),
+    "parent": ("parent(?:code|label|tag|theme|node)?",),
 }
-_RANKS = {
-    role: {name: rank for rank, tier in enumerate(tiers) for name in tier.split()}
-    for role, tiers in _TIERS.items()
-}
-REMARKS = frozenset(["note", "notes", "comment", "comments"])  # the text only for want of a better column
-NO_COLUMN = "none"  # as an option's value: don't look for this column
+_PATTERNS = {role: [re.compile(tier) for tier in tiers] for role, tiers in _TIERS.items()}
+# Ranks from which a name is only a hint: a `note` may be a remark, a `topic` metadata, an `id` a row's number.
+WEAK = {"text": 3, "doc": 2, "labels": 3}
 
 
-class NoSuchColumn(NotelensError):
-    """An input lacks a column that `option` names."""
-
-    def __init__(self, error: NotelensError, option: str = "") -> None:
-        super().__init__(str(error))
-        self.option = option
-
-
+@lru_cache(4096)
 def plain(name: str) -> str:
     """A name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold().replace("#", "no"))
 
 
-def role_of(name: str) -> str | None:
+def rank(role: str, name: str) -> int | None:
+    """How surely the name means the role, from 0 for the role's own name. None if it doesn't."""
     key = plain(name) if len(name) < 40 else ""
-    return next((role for role, ranks in _RANKS.items() if key in ranks), None)
+    return next((at for at, pattern in enumerate(_PATTERNS[role]) if pattern.fullmatch(key)), None)
+
+
+def is_weak(role: str, name: str) -> bool:
+    """True unless the name leaves little doubt of the role."""
+    found = rank(role, name)
+    return found is None or found >= WEAK.get(role, len(_TIERS[role]))
+
+
+def role_of(name: str) -> str | None:
+    """The first role that the name could mean."""
+    return next((role for role in _TIERS if rank(role, name) is not None), None)
+
+
+def tiers(role: str, names: Sequence[str]) -> list[list[str]]:
+    """The names that could mean the role, grouped by rank, the surest first."""
+    ranks = {name: -1 if name == role else rank(role, name) for name in names}
+    levels = sorted({each for each in ranks.values() if each is not None})
+    return [[name for name in names if ranks[name] == level] for level in levels]
 
 
 def best_named(role: str, names: Sequence[str]) -> list[str]:
     """The column with the role's own name, or else all those in the surest tier that has any."""
-    ranks = {name: _RANKS[role][plain(name)] for name in names if plain(name) in _RANKS[role]}
-    return [role] if role in ranks else [name for name, rank in ranks.items() if rank == min(ranks.values())]
+    return next(iter(tiers(role, names)), [])
 
 
-def named(wanted: str, names: Sequence[str], option: str, source: Input) -> str:
-    matches = [wanted] if wanted in names else [name for name in names if plain(name) == plain(wanted)]
-    if len(matches) != 1:
-        message = f"{option}: no one column is named {wanted!r}. The columns: {listed(list(names))}."
-        raise NoSuchColumn(source.error(message), option)
-    return matches[0]
+def holds_passages(text: str, names: Sequence[str]) -> bool:
+    """True of the headers with which coding programs export highlighted passages."""
+    is_taguettes = {"content", "tag"} <= set(map(plain, names))
+    return is_taguettes or bool(re.fullmatch(_PASSAGE, plain(text)))
 
 
-def find(names: Sequence[str], source: Input, roles: Sequence[str] = tuple(_TIERS)) -> dict[str, str]:
-    """Map each role to its column. Those that the user named come first, whatever `roles` holds."""
-    found = {}
-    asked = {role: getattr(source.options, f"{role}_column") for role in ("text", "doc", "person")}
-    for role, wanted in asked.items():
-        if wanted and (wanted != NO_COLUMN or role == "text"):
-            found[role] = named(wanted, names, f"--{role}-column", source)
-        elif wanted:
-            found[f"{role} (metadata)"] = role
-    for role in roles:
-        if asked.get(role):
-            continue
-        matches = best_named(role, [name for name in names if name not in found.values()])
-        if len(matches) > 1 and role in (*asked, "labels"):
-            option = "--label-columns" if role == "labels" else f"--{role}-column"
-            raise source.error(f"{listed(matches)} could each be the {role} column. Choose with {option}.")
-        if len(matches) == 1:
-            found[role] = matches[0]
-    if "text" not in found:
-        raise no_text_column(source, [names])
-    return found
-
-
-def no_text_column(source: Input, rows: Sequence[Sequence[str | None]]) -> Exception:
-    # A row is shown only if it is surely a header: any other is someone's writing, which no error may quote.
-    headers = [
-        [cell for cell in row if cell] for row in rows if sum(bool(role_of(cell or "")) for cell in row) > 1
-    ]
-    seen = f" The columns: {listed(headers[0])}." if headers else ""
-    wanted = source.options.text_column
-    looked_for = repr(wanted) if wanted else "'text', 'sentence' or the like"
-    error = source.error(
-        f"no column is named {looked_for}.{seen} Give the table a header row, or pass --text-column with "
-        "the header of the column that holds the text."
+def asked(option: str, names: Sequence[str], infile: Input, joiner: str = "\0") -> list[str] | None:
+    """The columns that an option names, or None if it is not given, or is meant for another input."""
+    wanted = getattr(infile.options, option)
+    if not wanted:
+        return None
+    parts = [wanted] if wanted in names else filter(None, map(str.strip, wanted.split(joiner)))
+    found = {
+        part: [part] if part in names else [name for name in names if plain(name) == plain(part)]
+        for part in parts
+    }
+    missing = [part for part, matches in found.items() if len(matches) != 1]
+    if not missing:
+        return list(dict.fromkeys(matches[0] for matches in found.values()))
+    error = infile.error(
+        f"{flag(option)}: no one column is named {missing[0]!r}. The columns: {listed(list(names))}."
     )
-    return NoSuchColumn(error, "--text-column") if wanted else error
-
-
-def find_keys(names: Sequence[str], source: Input, aliases: bool = False) -> dict[str, str]:
-    """For JSON. Beside a `text` key only reserved keys have a meaning, as the native format promises."""
-    is_native = ("text" in names or source.options.text_column) and not aliases
-    found = find(names, source, ("text",) if is_native else tuple(_TIERS))
-    if (wanted := source.options.label_columns) == NO_COLUMN:
-        found.pop("labels", None)
-        found["labels (metadata)"], found["label (metadata)"] = "labels", "label"
-    elif wanted:
-        found["labels"] = named(wanted, names, "--label-columns", source)
-    for role in ("doc", "person"):
-        likely = [name for name in names if role_of(name) == role and plain(name) != "id"]
-        if likely and role not in found and role not in names:
-            source.note(f"{likely[0]!r} is metadata. If it names the {role}, pass --{role}-column.")
-    describe({role: name for role, name in found.items() if role != name}, source)
-    return found
-
-
-def describe(found: dict[str, str], source: Input) -> None:
-    if parts := [f"{role} from {name!r}" for role, name in found.items() if role in _TIERS]:
-        source.note(", ".join(parts) + ".")
-
-
-def rename(frame: pl.DataFrame, found: dict[str, str]) -> pl.DataFrame:
-    """Give columns their roles' names. A column that had such a name without the role becomes metadata."""
-    names = {name: role for role, name in found.items() if name in frame.columns}
-    displaced = {role: f"{role} (metadata)" for role in names.values() if role in frame.columns}
-    return frame.rename(displaced | names)
-
-
-def text_header(source: Input) -> HeaderFit:
-    """Rates a row as the header of a table of texts. A title such as "Notes" rates below a real header."""
-    wanted = source.options.text_column
-
-    def fit(row: Sequence[str | None]) -> int:
-        cells = [cell for cell in row if cell and cell.strip()]
-        if not any(plain(cell) == plain(wanted) if wanted else role_of(cell) == "text" for cell in cells):
-            return 0
-        return min(len(cells), 2) + 2 * len({role_of(cell) for cell in cells} - {None, "text"})
-
-    return fit
-
-
-def header_names(row: Sequence[str | None], source: Input) -> list[str]:
-    names = [(cell or "").strip() or unnamed(number) for number, cell in enumerate(row)]
-    if len(set(names)) < len(names):
-        twice = next(name for number, name in enumerate(names) if name in names[:number])
-        raise source.error(f"two columns are named {twice!r}. Rename one.")
-    return names
-
-
-def unnamed(number: int) -> str:
-    return f"(column {number + 1})"
+    if option not in infile.shared or 0 < len(missing) < len(found):
+        raise error
+    infile.unmatched[option] = error
+    infile.note(f"it has no column to match {flag(option)}, so it is read without that option.")
+    return None

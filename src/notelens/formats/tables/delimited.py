@@ -1,87 +1,130 @@
 """CSV and TSV, with any usual separator, under a title or not."""
 
+import codecs
 import csv
 import io
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 
 from notelens.core.corpus import Corpus
-from notelens.formats.decoding import MAX_LINE_BYTES, decode, line_blocks, refuse_binary
+from notelens.formats import formulas
+from notelens.formats.decoding import MAX_LINE_BYTES, encoding_for, line_blocks, refuse_binary
 from notelens.formats.frames import ROW, column
 from notelens.formats.input import Input
-from notelens.formats.tables import columns, csvblocks, flat, native_rows
-from notelens.formats.tables.jsonshape import MAX_COLUMNS
+from notelens.formats.tables import columns, flat, header
+from notelens.formats.tables.table import Table
 
 SEPARATORS = ",;\t|"
-# Spreadsheets run a cell that begins so. An apostrophe is put before it, and taken off on reading.
-_FORMULA = r"'*[=+\-@\t\r]"
+BLOCK_ROWS = 50_000
+_PARSED_AT_ONCE = 500  # rows: few enough to be freed before the garbage collector comes to look at them
 
 
-def read(source: Input) -> Iterator[pl.DataFrame]:
-    return native_rows.interpret(partial(cells, source, columns.text_header(source)), source)
-
-
-def first_rows(source: Input) -> dict[str, list[tuple[int, list[str]]]]:
-    """For each separator, the first records, each with the number of lines read by its end."""
-    head = decode(next(line_blocks(source.path, 1 << 17), b""), source.path)
-    refuse_binary(head[:4], source.path)
+def open_tables(infile: Input) -> list[Table]:
+    """The file's one table, with the separator under which its header is best understood."""
+    encoding = encoding_for(infile)
+    start = next(line_blocks(infile.path, encoding, 1 << 20), "")
+    refuse_binary(start[:4], infile.path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    readers = {mark: csv.reader(io.StringIO(head, newline=""), delimiter=mark) for mark in SEPARATORS}
-    return {
-        mark: [(reader.line_num, row) for row in islice(reader, columns.HEADER_ROWS)]
-        for mark, reader in readers.items()
+    looked_at = max(header.HEADER_ROWS, infile.options.header_row or 0) + 2
+    marks = SEPARATORS if infile.path.suffix.lower() == ".csv" else "\t" + SEPARATORS
+    tried = {
+        mark: list(islice(csv.reader(_lines([start]), delimiter=mark), looked_at)) or [[]] for mark in marks
+    }
+    found = {mark: header.find(rows, infile) for mark, rows in tried.items()}
+    separator = max(tried, key=lambda mark: (found[mark].known, len(tried[mark][found[mark].at])))
+    rows, top = tried[separator], found[separator]
+    titles = rows[top.at]
+    if _has_row_names(titles, rows[top.end :]):
+        titles = ["", *titles]
+    is_ours = _is_ours(infile.path, start, titles)
+    names = header.names_in(
+        formulas.unescaped(pl.Series(titles, dtype=pl.String)).to_list() if is_ours else titles, infile
+    )
+    is_bare = separator == "\t" and not is_ours and _has_a_row_a_line(infile, encoding, len(names), top.at)
+    dialect = {
+        "delimiter": separator,
+        "quoting": csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
+        "skipinitialspace": len(titles) > 1
+        and [name[:1] == " " for name in titles] == [False] + [True] * (len(titles) - 1),
     }
 
+    def parse() -> Iterator[pl.DataFrame]:
+        for block in _blocks(_lines(line_blocks(infile.path, encoding)), dialect, names, top.end, infile):
+            if is_bare or is_ours:
+                block = block.with_columns(map(_unquoted if is_bare else formulas.unescaped, block.drop(ROW)))
+            yield block
 
-def cells(source: Input, fit: columns.HeaderFit) -> Iterator[pl.DataFrame]:
-    """Blocks of text cells, below the row that `fit` likes best as a header."""
-    tried = first_rows(source)
-    if source.path.suffix.lower() != ".csv":
-        tried = {"\t": tried["\t"]} | tried
-    ranked = [
-        (fit(row), -at, -order, mark)
-        for order, mark in enumerate(tried)
-        for at, (_, row) in enumerate(tried[mark])
-    ]
-    if not any(score for score, *_ in ranked):
-        raise columns.no_text_column(source, [row for rows in tried.values() for _, row in rows])
-    _, above, _, separator = max(ranked)
-    lines, header = tried[separator][-above]
-    if len(header) > MAX_COLUMNS:
-        raise source.error(f"a table may have {MAX_COLUMNS:,} columns. Remove some.")
-    names = [re.sub(f"^'({_FORMULA})", r"\1", name) for name in columns.header_names(header, source)]
-    number = 2 - above
-    blocks = _after(line_blocks(source.path), lines)
-    is_spaced = (
-        len(header) > 1 and all(name.startswith(" ") for name in header[1:]) and not header[0].startswith(" ")
-    )
-    spaced = csvblocks.parse_leniently(
-        blocks, names, separator, source, number, skip_spaces=True
-    )  # as in "a, b, c"
-    parsed = spaced if is_spaced else csvblocks.parse(blocks, names, separator, source, number)
-    for block in chain([next(parsed, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))], parsed):
-        yield pl.DataFrame([_unescaped(each) for each in block]).with_row_index(ROW, number)
-        number += block.height
+    return [Table(infile, parse, has_header=top.known > 0, header_row=top.at + 1, encoding=encoding)]
 
 
-def _after(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:
-    first = next(blocks, b"")
-    ends = [match.end() for match in islice(re.finditer(rb"\r\n|\n|\r", first), lines)]
-    return chain([first[ends[-1] :] if len(ends) == lines else b""], blocks)
+def _lines(blocks: Iterable[str]) -> Iterator[str]:
+    return chain.from_iterable(map(partial(io.StringIO, newline=""), blocks))
 
 
-def _unescaped(cells: pl.Series) -> pl.Series:
-    rows = ((cells >= "'") & (cells < "(")).arg_true()  # several times faster than `starts_with`
-    if rows.is_empty():
-        return cells
-    return cells.scatter(rows, cells.gather(rows).str.replace(f"^'({_FORMULA})", "$1"))
+def _has_row_names(titles: list[str], rows: list[list[str]]) -> bool:
+    """R's `write.table` numbers the rows in a column that has no place in the header."""
+    return bool(rows) and all(len(row) == len(titles) + 1 and row[0].isdecimal() for row in rows)
+
+
+def _is_ours(path: Path, start: str, titles: list[str]) -> bool:
+    """Only in a file that `write` made is an apostrophe before = or - not the writer's own."""
+    with path.open("rb") as file:
+        is_marked = file.read(3) == codecs.BOM_UTF8
+    has_labels = any(name in ("labels", "predicted") or name.startswith(columns.LABEL) for name in titles)
+    return is_marked and "text" in titles and has_labels and start.partition("\n")[0].endswith("\r")
+
+
+def _has_a_row_a_line(infile: Input, encoding: str, width: int, skipped: int) -> bool:
+    """Many programs write TSV with no quoting, so that a quote in a text must not join it to the next lines."""
+    lines = islice(_lines(line_blocks(infile.path, encoding)), skipped, None)
+    return width > 1 and all(line.count("\t") == width - 1 or line.isspace() for line in lines)
+
+
+def _unquoted(cells: pl.Series) -> pl.Series:
+    inside = cells.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
+    return inside.fill_null(cells).replace("", None)
+
+
+def _blocks(
+    lines: Iterator[str], dialect: dict[str, Any], names: list[str], skipped: int, infile: Input
+) -> Iterator[pl.DataFrame]:
+    """Frames of text cells, null where empty, from the records after the first `skipped`. There is at least one."""
+    list(islice(csv.reader(lines, **dialect), skipped))
+    records, first, is_last = csv.reader(lines, strict=True, **dialect), skipped + 1, False
+    while not is_last:
+        cells: list[list[str]] = [[] for _ in names]
+        count = 0
+        while count < BLOCK_ROWS and not is_last:
+            rows: list[list[str]] = []
+            try:
+                rows.extend(islice(records, min(_PARSED_AT_ONCE, BLOCK_ROWS)))
+            except csv.Error:
+                cause = 'a quoted cell is not closed, or holds a quote that is not doubled ("").'
+                place = f"row {first + count + len(rows)}"
+                raise infile.error(f"{cause} Correct it, or save the table as .xlsx.", place) from None
+            if set(map(len, rows)) - {len(names)}:
+                rows = [
+                    _padded(row, len(names), number, infile) for number, row in enumerate(rows, first + count)
+                ]
+            for own, more in zip(cells, zip(*rows, strict=True), strict=False):
+                own.extend(more)
+            count, is_last = count + len(rows), not rows
+        series = (pl.Series(name, own, pl.String) for name, own in zip(names, cells, strict=True))
+        yield pl.DataFrame([each.replace("", None) for each in series]).with_row_index(ROW, first)
+        first += count
+
+
+def _padded(row: list[str], width: int, number: int, infile: Input) -> list[str]:
+    if any(cell.strip() for cell in row[width:]):
+        cause = f"it has {len(row)} cells under a header of {width}."
+        raise infile.error(f"{cause} Put quotes around any cell that holds the separator.", f"row {number}")
+    return row[:width] + [""] * (width - len(row))
 
 
 def write(batches: Iterable[Corpus], path: Path, separator: str = ",") -> None:
@@ -116,10 +159,8 @@ def _write_header(names: list[str], file: IO[bytes], separator: str) -> None:
 
 
 def _write_rows(frame: pl.DataFrame, file: IO[bytes], separator: str) -> None:
-    risky = [each for each in frame if each.dtype == pl.String and each.str.contains(f"^{_FORMULA}").any()]
-    frame = frame.with_columns(each.str.replace(f"^({_FORMULA})", "'$1") for each in risky)
     file.flush()
-    frame.write_csv(file, include_header=False, separator=separator, line_terminator="\r\n")
+    formulas.escaped(frame).write_csv(file, include_header=False, separator=separator, line_terminator="\r\n")
 
 
 def _widen(path: Path, parts: list[tuple[int, int]], names: list[str], separator: str) -> None:

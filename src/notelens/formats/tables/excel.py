@@ -8,65 +8,36 @@ from typing import Any
 import fastexcel
 import polars as pl
 
-from notelens.formats import archives, codebooks
+from notelens.formats import archives
 from notelens.formats.frames import ROW
-from notelens.formats.input import Input, listed
-from notelens.formats.tables import columns, native_rows
-from notelens.formats.tables.jsonshape import MAX_COLUMNS
+from notelens.formats.input import Input
+from notelens.formats.tables import header, sheetxml
+from notelens.formats.tables.table import Table
 
-MAX_CELLS = 60_000_000
-CODEBOOK_SHEET = "Codebook"
-_FILLED_CELL = r'<(?:\w+:)?c\s[^>]*?\br=["\'][A-Za-z]{1,3}[0-9]{1,9}["\'](?:[^>]*[^/>])?>'
 logging.getLogger("fastexcel").setLevel(logging.ERROR)
 
 
-def read(source: Input) -> Iterator[pl.DataFrame]:
-    book = Workbook(source)
-    found = book.tables(columns.text_header(source))
-    for name in book.sheets:
-        rows = book.grid(name).head(columns.HEADER_ROWS).rows()
-        if not (source.options.text_column and name in found) and codebooks.holds_codebook(rows):
-            found.pop(name, None)
-            codes = codebooks.from_cells(book.tables(codebooks.header_fit, [name])[name], source)
-            if not found or any(code.definition or code.phrases for code in codes):
-                source.codebook += codes
-                source.note(f"the sheet {name!r} is a codebook of {len(codes):,} labels.")
-    if not found and source.codebook and codebooks.is_codebook(source.path):
-        return iter(())
-    if not found:
-        rows = [row for name in book.chosen for row in book.grid(name).head(columns.HEADER_ROWS).rows()]
-        raise columns.no_text_column(source, rows)
-    found = {name: cells for name, cells in found.items() if cells.height and not _is_memo(cells)} or dict(
-        [*found.items()][:1]
-    )
-    if len(found) > 1:
-        raise source.error(f"the sheets {listed(list(found))} each hold text. Choose one with --sheet.")
-    ((name, cells),) = found.items()
-    if len(book.sheets) > 1:
-        source.note(f"read the sheet {name!r}.")
-    return native_rows.interpret(lambda: [cells], source)
-
-
-def _is_memo(cells: pl.DataFrame) -> bool:
-    """A sheet with only "Notes" at its top is about the data."""
-    return {
-        columns.plain(name) for name in cells.columns[1:] if not name.startswith("(column ")
-    } <= columns.REMARKS
+def open_tables(infile: Input) -> list[Table]:
+    """A table for each sheet that is not hidden, and for the one that the options name."""
+    book = Workbook(infile)
+    wanted = (infile.options.sheet or "").casefold()
+    if wanted and wanted not in map(str.casefold, book.sheets):
+        cause = f"there is no sheet named {infile.options.sheet!r}."
+        raise infile.ask(cause, "sheet", dict.fromkeys(book.sheets, ""))
+    return [book.table(name) for name in book.sheets if name.casefold() == wanted or book.is_visible(name)]
 
 
 class Workbook:
-    def __init__(self, source: Input) -> None:
-        self.source = source
-        self._grids: dict[str, pl.DataFrame] = {}
-        if source.path.suffix.lower() != ".xls" or zipfile.is_zipfile(source.path):
-            with archives.opened(source.path, "an Excel workbook") as archive:
-                _check_extent(archive, source)
-        self._reader = self._guarded(fastexcel.read_excel, source.path)
-        self.chosen = self.sheets = self._reader.sheet_names
-        if wanted := source.options.sheet:
-            self.chosen = [name for name in self.sheets if name.casefold() == wanted.casefold()]
-            if not self.chosen:
-                raise source.error(f"there is no sheet named {wanted!r}. Choose from: {listed(self.sheets)}.")
+    """Sheets as grids of text, in which merged cells repeat their value and error cells show their error."""
+
+    def __init__(self, infile: Input) -> None:
+        self.infile = infile
+        self._facts: dict[str, sheetxml.Facts] = {}
+        if infile.path.suffix.lower() != ".xls" or zipfile.is_zipfile(infile.path):
+            with archives.opened(infile.path, "an Excel workbook") as archive:
+                self._facts = sheetxml.facts_of(archive, infile)
+        self._reader = self._guarded(fastexcel.read_excel, infile.path)
+        self.sheets: list[str] = self._reader.sheet_names
 
     def _guarded(self, work: Any, *arguments: Any, **options: Any) -> Any:
         try:
@@ -75,36 +46,55 @@ class Workbook:
             message = (
                 "this is not an Excel workbook, or it is damaged or has a password. Save it again as .xlsx."
             )
-            raise self.source.error(message) from None
+            raise self.infile.error(message) from None
 
-    def _load(self, sheet: str, **options: Any) -> pl.DataFrame:
-        return self._guarded(
-            lambda: self._reader.load_sheet(sheet, header_row=None, skip_rows=0, **options).to_polars()
+    def _load(self, sheet: str, **options: Any) -> Any:
+        return self._guarded(self._reader.load_sheet, sheet, header_row=None, skip_rows=0, **options)
+
+    def is_visible(self, sheet: str) -> bool:
+        """False of a hidden sheet."""
+        return (
+            not self._facts[sheet].is_hidden
+            if sheet in self._facts
+            else self._load(sheet).visible == "visible"
         )
 
     def grid(self, sheet: str) -> pl.DataFrame:
-        if sheet not in self._grids:
-            self._grids[sheet] = self._load(sheet, dtypes="string")
-        return self._grids[sheet]
+        """Every cell as text, from the sheet's first row and its first column that holds anything."""
+        loaded = self._load(sheet, dtypes="string")
+        grid = self._guarded(loaded.to_polars)
+        if sheet not in self._facts or not grid.width:
+            return grid
+        return self._facts[sheet].applied(grid, loaded.available_columns()[0].absolute_index)
 
-    def tables(self, fit: columns.HeaderFit, sheets: list[str] | None = None) -> dict[str, pl.DataFrame]:
-        """The text cells of each sheet that has a header that fits."""
-        found = {}
-        for sheet in sheets or self.chosen:
-            rows = self.grid(sheet).head(columns.HEADER_ROWS).rows()
-            scores = [fit(row) for row in rows]
-            if any(scores):
-                at = scores.index(max(scores))
-                if len(rows[at]) > MAX_COLUMNS:
-                    raise self.source.error(f"a table may have {MAX_COLUMNS:,} columns. Remove some.")
-                cells = self._exact(sheet, at + 1)
-                cells.columns = columns.header_names(rows[at], self.source)
-                found[sheet] = cells.with_row_index(ROW, at + 2)
-        return found
+    def table(self, sheet: str) -> Table:
+        """The cells under the sheet's header."""
+        infile, grid = self.infile, self.grid(sheet)
+        if (
+            infile.options.sheet or sheet
+        ).casefold() != sheet.casefold():  # the options are for another sheet
+            infile = Input(infile.path)
+        rows = grid.head(max(header.HEADER_ROWS, infile.options.header_row or 0) + 2).rows() or [()]
+        top = header.find(rows, infile)
+        names = header.names_in(rows[top.at], infile)
 
-    def _exact(self, sheet: str, skip: int) -> pl.DataFrame:
+        def parse() -> Iterator[pl.DataFrame]:
+            cells = self._exact(sheet, grid, top.end)
+            cells.columns = names
+            yield cells.with_row_index(ROW, top.end + 1)
+
+        return Table(
+            infile,
+            parse,
+            has_header=top.known > 0,
+            header_row=top.at + 1,
+            sheet=sheet,
+            sheets=tuple(self.sheets),
+        )
+
+    def _exact(self, sheet: str, grid: pl.DataFrame, skip: int) -> pl.DataFrame:
         """As text, fastexcel rounds numbers to nine decimals and gives each date a time. Undo both."""
-        grid = self.grid(sheet).slice(skip)
+        grid = grid.slice(skip)
 
         def all_match(cells: pl.Series, pattern: str) -> bool:
             return cells.count() > 0 and bool(cells.str.contains(pattern).all())
@@ -116,33 +106,7 @@ class Workbook:
             if all_match(each, r"^-?\d{1,15}(\.\d{1,9})?$") and each.str.contains(r"\.\d{7}").any()
         ]
         if rounded:
-            numbers = self._load(sheet, dtypes="float").slice(skip)
+            numbers = self._guarded(self._load(sheet, dtypes="float").to_polars).slice(skip)
             exact = [numbers.to_series(at).cast(pl.String).str.strip_suffix(".0") for at in rounded]
             grid = grid.with_columns(each.fill_null(grid[each.name]) for each in exact)
         return grid.with_columns(each.str.head(10) for each in dates)
-
-
-def _check_extent(archive: zipfile.ZipFile, source: Input) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell could take all memory."""
-    for member in archive.infolist():
-        if member.is_dir() or "sharedStrings" in member.filename:
-            continue
-        rows = width = filled = 0
-        rest = b""
-        with archive.open(member) as file:
-            while block := file.read(4 << 20):
-                text, rest = (rest + block).decode("latin-1"), block[-200:]
-                cells = pl.Series([text]).str.extract_all(_FILLED_CELL).explode()
-                places = cells.str.extract_groups(r"""\br=["']([A-Za-z]+)([0-9]+)""").struct.unnest()
-                filled += len(cells)
-                rows = max([rows, *places["2"].cast(pl.Int64).top_k(1)])
-                width = max([width, *map(_column_number, places["1"].unique())])
-        if rows * width > min(MAX_CELLS, max(2_000_000, 100 * filled)):
-            raise source.error(
-                f"a sheet reaches row {rows:,} and column {width:,}, which is too large or too empty to load. "
-                "Delete any stray cell far from the table, or save the sheet as CSV."
-            )
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) & 31) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -1,95 +1,175 @@
 """One column a label: telling such columns from yes/no metadata, and reading them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
+from enum import IntEnum
 
 import numpy as np
 import polars as pl
 
-from notelens.core.corpus import NAMES
-from notelens.formats.frames import ROW
 from notelens.formats.input import Input, listed
-from notelens.formats.tables.columns import plain
-from notelens.formats.tables.namecells import BLANK, FIRST_CHOICES, ZEROS
-from notelens.formats.tables.survey import MISSING, NO, YES, Column, is_among
+from notelens.formats.tables import columns
+from notelens.formats.tables.cells import MISSING, as_text
+from notelens.formats.tables.header import UNNAMED
+from notelens.formats.tables.namecells import UNREAD
 
-PREFIX = "label:"  # marks a label's column beyond doubt
-_COMMON_METADATA = (
-    "sex gender male female ismale isfemale married single divorced widowed veteran employed unemployed student "
-    "urban rural consent consented included excluded include exclude checked coded read reviewed done complete "
-    "completed duplicate handwritten typed translated control case group cohort arm site wave split fold train "
-    "test index line row sentenceno sentenceid sentencenumber position offset samplechance samplestratum age year"
+_YES = "1 1.0 1,0 1.00 x yes y true checked present ja oui sí wahr vrai ✓ ✔ ☑"
+_NO = "0 0.0 0,0 0.00 no n false unchecked absent nein non falsch faux - ☐"
+_METADATA = re.compile(
+    "sex|gender|(?:is)?(?:fe)?male|married|single|divorced|widowed|veteran|(?:un)?employed|student|urban|rural|"
+    "consent(?:ed)?|(?:in|ex)cluded?|checked|coded|read|reviewed|done|.*completed?|finished|status|progress|"
+    "duplicate|handwritten|typed|translated|control|case|group|cohort|arm|site|wave|split|fold|train|test|"
+    "index|line|row|sentence(?:no|id|number)|position|offset|sample(?:chance|stratum|record)|age|year|"
+    "correction|labelsindoubt|weight(?:score)?|numberof.*|density|race|ethnicity"
 )
-_METADATA = frozenset(_COMMON_METADATA.split())
+# Names that speak of the writer's history, or number a survey's questions. A theme could be named so too.
+_OF_THE_WRITER = re.compile(
+    r"(?:prior|previous|ever|hx).+|.*(?:history|diagnosis|diagnosed)|in(?:treatment|patient|care)|q\d+\w*"
+)
+# How programs head the column of one label: ours, Dedoose, and REDCap with and without its labels.
+_HEADED = re.compile(
+    r"(?P<a>label):(?P<b>.*)|(?P<c>code): (?P<d>.+) applied|(?P<e>.+?)\s*\(choice=(?P<f>.+)\)|(?P<g>.+?)___(?P<h>.+)",
+    re.IGNORECASE | re.DOTALL,
+)
+_MOST_VALUES = 30
 
 
-def guess(columns: dict[str, Column], blocks: Iterable[pl.DataFrame], source: Input) -> list[str]:
-    """The yes/no columns that behave as labels do. Every guess is logged."""
-    flags = [name for name, column in columns.items() if column.is_flag]
-    suspects = [name for name in flags if plain(name) not in _METADATA and not name.startswith("(column ")]
-    changes, holds, strays = _behaviour(suspects, blocks) if suspects else ({}, {}, {})
-    labels = [
-        name
-        for name in changes
-        if (changes[name] or holds[name] < 2)  # not the same all through each document
-        and not (strays[name] and columns[name].count(NO))  # not filled in where the rest are left blank
-    ]
-    slips = [name for name, column in columns.items() if _has_slips(column) and plain(name) not in _METADATA]
-    if len(labels) + len(slips) < 2 or not any(columns[name].count(YES) for name in labels):
-        labels, slips = [], []
-    if others := [name for name in flags if name not in labels]:
-        tell = source.warn if set(others) & set(suspects) else source.note
-        tell(f"these yes/no columns are metadata: {listed(others)}. If any is a label, pass --label-columns.")
-    return [name for name in columns if name in labels or name in slips]
+class Flag(IntEnum):
+    """What a cell of a label's column holds."""
+
+    BLANK = 0
+    NO = 1
+    YES = 2
+    COUNT = 3  # how often the label applies. From 9 on, a number may be a code for "missing"
+    UNREAD = 4
+    OTHER = 5
 
 
-def _has_slips(column: Column) -> bool:
-    """A label's column with a slip or two in it must be refused, and not pass for metadata."""
-    marks = column.count(YES | NO)
-    return marks >= 3 and 0 < column.other_cells <= max(1, marks // 50)
+_FLAGS = (
+    dict.fromkeys(MISSING, Flag.BLANK)
+    | dict.fromkeys(_NO.split(), Flag.NO)
+    | dict.fromkeys(_YES.split(), Flag.YES)
+    | {f"{count}{ending}": Flag.COUNT for count in range(2, 9) for ending in ("", ".0")}
+    | {UNREAD: Flag.UNREAD}
+)
 
 
-def _behaviour(names: list[str], blocks: Iterable[pl.DataFrame]) -> tuple[dict[str, int], ...]:
-    """For each column, how often it changes within a document, stays marked, and is filled nearly alone."""
-    totals = np.zeros((3, len(names)), np.int64)
-    numeric = np.zeros(len(names), bool)
-    for block in blocks:
-        marks, zeros = _matrix(block, names, YES), _matrix(block, names, NO)
-        if "doc" in block.columns:
-            same = (block["doc"] == block["doc"].shift()).fill_null(False).to_numpy()[1:]
-            totals[0] += (marks[1:] != marks[:-1])[same].sum(0)
-            totals[1] += (marks[1:] & marks[:-1])[same].sum(0)
-        numeric |= zeros.any(0)
-        filled = (marks | zeros) & numeric
-        totals[2] += (zeros & (filled.sum(1) * 2 < numeric.sum())[:, None]).sum(0)
-    return tuple(dict(zip(names, row.tolist(), strict=True)) for row in totals)
+def flags_of(cells: pl.Series) -> np.ndarray:
+    """Each cell's `Flag`."""
+    text = as_text(cells)
+    distinct = text.unique().drop_nulls()
+    flags = [int(_FLAGS.get(cell.strip().lower(), Flag.OTHER)) for cell in distinct]
+    if not flags:
+        return np.zeros(len(cells), np.int8)
+    return text.replace_strict(distinct, flags, default=0, return_dtype=pl.Int8).to_numpy()
 
 
-def _matrix(block: pl.DataFrame, names: Sequence[str], values: frozenset[str]) -> np.ndarray:
-    return np.column_stack([is_among(block[name], values).to_numpy() for name in names])
+def is_yes_or_no(cells: pl.Series) -> bool:
+    """True of a column that holds something, and only words or numbers for yes and no."""
+    if as_text(cells.drop_nulls().head(1_000)).n_unique() > _MOST_VALUES:
+        return False
+    held = set(np.unique(flags_of(cells)).tolist()) - {Flag.BLANK, Flag.UNREAD}
+    return bool(held) and held <= {Flag.YES, Flag.NO}
 
 
-def check(block: pl.DataFrame, name: str, source: Input) -> None:
-    wrong = block[ROW].filter(~is_among(block[name], YES | NO | MISSING) & block[name].is_not_null())
-    if len(wrong):
-        raise source.error(
-            f"the label column {name!r} holds something other than 1/0, x/blank, yes/no or TRUE/FALSE. "
-            "Correct the cell, or list the label columns with --label-columns.",
-            f"row {wrong[0]}",
-        )
+def parts_of(name: str) -> tuple[str, str]:
+    """What a header calls the set of labels, if anything, and the label: `Themes (choice=Money)` gives both."""
+    found = _HEADED.fullmatch(name)
+    stem, label = (part for part in found.groups() if part is not None) if found else ("", name)
+    return stem, name if label.isdecimal() and "___" in name else label.strip()
 
 
-def label_of(name: str) -> str:
-    return name[len(PREFIX) :].strip() if name.lower().startswith(PREFIX) else name
+def headed(names: Sequence[str]) -> list[str]:
+    """The columns whose headers say that each is one label's."""
+    ours = [name for name in names if name.lower().startswith(columns.LABEL)]
+    return ours or [name for name in names if columns.rank("labels", parts_of(name)[0]) is not None]
 
 
-def read(block: pl.DataFrame, names: Sequence[str]) -> tuple[pl.Series, np.ndarray]:
-    """The distinct label lists, after `FIRST_CHOICES`, and each row's index among them."""
-    marks = _matrix(block, names, YES)
-    packed = np.ascontiguousarray(np.packbits(marks, axis=1))
-    _, firsts, states = np.unique(
-        packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True
+def guess(sample: pl.DataFrame, names: Sequence[str], docs: pl.Series | None, infile: Input) -> list[str]:
+    """The yes/no columns that behave as labels do. Where one might or might not be a label, it asks."""
+    known = {label.casefold() for label in infile.known_labels}
+    named = [name for name in names if parts_of(name)[1].casefold() in known]
+    flags = {
+        name: flags_of(sample[name])
+        for name in names
+        if (name in named or not _is_metadata(name))
+        and as_text(sample[name].drop_nulls().head(1_000)).n_unique() <= _MOST_VALUES
+    }
+    flags = {
+        name: each
+        for name, each in flags.items()
+        if _is_mostly_flags(each) or (name in named and not each.any())
+    }
+    same = (
+        np.zeros(sample.height, bool) if docs is None else (docs == docs.shift()).fill_null(False).to_numpy()
     )
-    labels = np.array([label_of(name) for name in names], object)
-    choices = pl.Series([*FIRST_CHOICES, *(labels[marks[row]].tolist() for row in firsts)], dtype=NAMES)
-    unmarked = np.where(_matrix(block, names, NO).any(1), ZEROS, BLANK)
-    return choices, np.where(marks.any(1), states + len(FIRST_CHOICES), unmarked)
+    strays = _strays(flags)
+    labels, unsure = [], []
+    for name, each in flags.items():
+        on = (each == Flag.YES) | (each == Flag.COUNT)
+        changes, holds = ((test(on[1:], on[:-1]) & same[1:]).sum() for test in (np.not_equal, np.logical_and))
+        if name not in named and (name in strays or (not changes and holds > 1)):
+            continue  # it describes whole documents
+        is_of_writer = not changes and _OF_THE_WRITER.fullmatch(columns.plain(name))
+        (unsure if name not in named and (is_of_writer or (each == Flag.COUNT).any()) else labels).append(
+            name
+        )
+    chosen = [name for name in flags if name in labels + unsure]
+    if not any((flags[name] >= Flag.YES).any() for name in chosen) or (
+        len(chosen) < 2 and not {*named} & {*chosen}
+    ):
+        return []
+    if not labels and all(_OF_THE_WRITER.fullmatch(columns.plain(name)) for name in unsure):
+        return []
+    if unsure or len({parts_of(name)[0] for name in chosen} - {""}) > 1:
+        raise infile.ask(
+            f"{listed(unsure or chosen)} could be labels, or facts about the documents.",
+            "label_columns",
+            {",".join(labels) or "none": "they are metadata", ",".join(chosen): "they are labels"},
+        )
+    return chosen
+
+
+def _is_metadata(name: str) -> bool:
+    stem, _ = parts_of(name)
+    return name.startswith((UNNAMED, "Unnamed: ")) or bool(_METADATA.fullmatch(columns.plain(stem or name)))
+
+
+def _is_mostly_flags(flags: np.ndarray) -> bool:
+    """A label's column with a slip or two in it must be refused, and not pass for metadata."""
+    counts = np.bincount(flags, minlength=len(Flag))
+    marks = counts[Flag.YES] + counts[Flag.NO]
+    if counts[Flag.COUNT] and (counts[Flag.BLANK] + counts[Flag.NO]) * 3 < len(flags):
+        return False  # a rating, or a place in the document
+    return bool(marks and counts[Flag.OTHER] <= (marks >= 3) * max(1, marks // 50))
+
+
+def _strays(flags: dict[str, np.ndarray]) -> list[str]:
+    """Columns that are filled in on every row, where most others are blank on rows that nobody coded."""
+    filled = {name: each != Flag.BLANK for name, each in flags.items() if (each == Flag.NO).any()}
+    alone = np.sum(list(filled.values()), axis=0) * 2 < len(filled)
+    return [name for name, each in filled.items() if each.all() and alone.any()]
+
+
+def unknown_cells(flags: np.ndarray, labels: Sequence[str], infile: Input, by_row: bool) -> np.ndarray:
+    """Of rows x labels, the blanks beside filled cells that mean "not looked for" and not "no"."""
+    yes, no = (flags == Flag.YES) | (flags == Flag.COUNT), flags == Flag.NO
+    gaps = (flags == Flag.BLANK) & (yes | no).any(1)[:, None]
+    rule = infile.options.blank_flags
+    if rule or not no.any():
+        return gaps & (rule == "unknown")
+    if by_row:
+        return gaps
+    if not (yes.any(1) & no.any(1)).any() and (gaps.any(0) & yes.any(0)).sum() > 1:
+        return gaps & False  # zeros are typed only across the rows where nothing applies
+    # A label that was added later leaves one stretch of blanks; a coder who skips zeros leaves many.
+    stretches = (np.diff(gaps[(yes | no).any(1)], axis=0, prepend=False) & gaps[(yes | no).any(1)]).sum(0)
+    zeros = no.sum(0)
+    is_clear = (zeros >= np.minimum(yes.sum(0), gaps.sum(0))) | ((zeros > 0) & (stretches == 1))
+    if unclear := [label for label, clear in zip(labels, is_clear, strict=True) if not clear]:
+        raise infile.ask(
+            f"other cells hold zeros, but those of {listed(unclear)} are mostly blank where not marked.",
+            "blank_flags",
+            {"no": "a blank means that the label does not apply", "unknown": "nobody looked for it there"},
+        )
+    return gaps

@@ -2,122 +2,169 @@
 
 import ast
 import re
-from collections.abc import Iterable
-from unicodedata import normalize
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from typing import Any
 
-import numpy as np
 import orjson
 import polars as pl
 
-from notelens.core.corpus import NAMES
 from notelens.formats.frames import to_json
+from notelens.formats.options import NO_COLUMN
+from notelens.formats.tables.blanks import Mark
+from notelens.formats.tables.cells import MISSING
 
 NONE, UNREAD = "(none)", "(unread)"
-# A row's state is an index into a list of choices, which begins with these.
-BLANK, ZEROS, NOT_READ, NOTHING = range(4)
-FIRST_CHOICES: list[list[str] | None] = [None, [], None, []]
-_SEPARATORS = {";": ";", "|": r"\|", "#": r"(?<=\S)#(?=\S)|\s#(?=\D)", ",": ","}  # "C#" and "#2" are names
-_ANY_SEPARATOR = re.compile("|".join(_SEPARATORS.values()))
+# Cells that are no label's name. People type the last kind for "nothing applies", and to fill a column in advance.
+_NO_NAMES = (
+    dict.fromkeys(MISSING, Mark.BLANK)
+    | {NONE: Mark.NOTHING, UNREAD: Mark.UNREAD, "[]": Mark.NOTHING}
+    | dict.fromkeys(["none", "no label", "no code", "nil", "-", "--", "–", "—", ".", "0"], Mark.ZEROS)
+)
+# In order of precedence. "C#" and "#2" are names.
+_SEPARATORS = {";": ";", "|": r"\|", "#": r"(?<=\S)#(?=\S)|\s#(?=\D)", "\n": "\n", ",": ","}
+_ANY_SEPARATOR = re.compile("|".join([*_SEPARATORS.values(), "[/+]"]))
+_LONGEST_NAME = 6  # in pieces between separators
 
 
 class NameCells:
-    """Reads a column's distinct cells once. The first of `;`, `|`, `#` and `,` that any uses is the separator."""
+    """What each distinct cell of a column says: `marks[cell]`, and its names in `lists[cell]`.
 
-    def __init__(self, cells: Iterable[str], separator: str | None = None, known: Iterable[str] = ()) -> None:
-        distinct = sorted(set(cells) | {""})
-        lists = {cell: _as_list(cell) for cell in distinct}
-        joined = [cell for cell in distinct if lists[cell] is None]
-        used = (
-            mark for mark, pattern in _SEPARATORS.items() if any(re.search(pattern, cell) for cell in joined)
-        )
+    `known` names, as from a codebook, are never cut. `sizes` says how many names some cells hold; where that
+    does not tell which commas part them, the cell is in `unclear`.
+    """
+
+    def __init__(
+        self,
+        cells: Iterable[str],
+        separator: str | None = None,
+        known: Iterable[str] = (),
+        sizes: Mapping[str, int] | None = None,
+    ) -> None:
+        self._known = {name.casefold() for name in known}
+        self._sizes = sizes or {}
+        self.unclear: list[str] = []
+        self.marks = {cell: _NO_NAMES.get(cell.lower(), Mark.LABELS) for cell in sorted({*cells, ""})}
+        named = [cell for cell, mark in self.marks.items() if mark == Mark.LABELS]
+        are_numbers = all(re.fullmatch(r"[\d\s;,|#]+", cell) for cell in named)
+        for cell in self.marks:
+            if cell.casefold() in self._known - MISSING or (cell == "0" and are_numbers):
+                self.marks[cell] = Mark.LABELS
+        found = {cell: _as_list(cell) for cell, mark in self.marks.items() if mark == Mark.LABELS}
+        joined = [cell for cell, names in found.items() if names is None]
+        used = (mark for mark, way in _SEPARATORS.items() if any(re.search(way, cell) for cell in joined))
         self.separator = separator or next(used, ";")
-        pattern = re.escape(separator) if separator else _SEPARATORS[self.separator]
-        between = re.compile(pattern + r"|[\r\n]")
-        parts = {cell: _split(cell, between) for cell in joined}
-        whole = {*known, *(name for cell in joined if cell.endswith(";") for name in parts[cell])}
-        every = {name for names in parts.values() for name in names} | whole
-        simple = {name for name in every if name in whole or not _ANY_SEPARATOR.search(name)}
-        for cell, names in parts.items():
-            # Another separator, typed now and then, counts where it stands between known names.
-            lists[cell] = (
-                [cell]
-                if cell in whole
-                else [
-                    piece
-                    for name in names
-                    for piece in ([name] if separator or name in simple else _divide(name, simple))
-                ]
-            )
-        states = {"": BLANK, UNREAD: NOT_READ, NONE: NOTHING}
-        choices, index = list(FIRST_CHOICES), []
-        for cell in distinct:
-            index.append(states.get(cell.lower(), len(choices)))
-            choices.append(
-                list(dict.fromkeys(name for name in lists[cell] or () if name.lower() not in states))
-            )
-        self.names = sorted({name for names in choices for name in names or ()})
-        self.choices = pl.Series(choices, dtype=NAMES)
-        self._cells, self._index = pl.Enum(distinct), np.array(index, np.int32)
+        listed = {cell: names for cell, names in found.items() if names is not None}
+        self.lists = {
+            cell: list(dict.fromkeys(name for name in names if name.lower() not in (NONE, UNREAD)))
+            for cell, names in (listed | self._split(joined, separator)).items()
+        }
+        self.marks |= {cell: Mark.NOTHING for cell, names in self.lists.items() if not names}
+        self.names = sorted({name for names in self.lists.values() for name in names})
 
-    def states(self, cells: pl.Series) -> np.ndarray:
-        cells = cells.cast(pl.String)
-        numbers = cells.cast(self._cells, strict=False)
-        if numbers.null_count() > cells.null_count():
-            numbers = cells.str.strip_chars().cast(self._cells)
-        return self._index[numbers.to_physical().fill_null(0).to_numpy()]
+    def _split(self, cells: list[str], given: str | None) -> dict[str, list[str]]:
+        way = re.escape(given) if given else _SEPARATORS[self.separator]
+        between = re.compile(r"([\r\n])" if given == NO_COLUMN else rf"({way}|[\r\n])")
+        pieces = {cell: between.split(cell) for cell in cells}  # names at even places, separators at odd
+        self._known |= {cell.casefold() for cell in cells if self._sizes.get(cell) == 1}
+        if self.separator == "," and not given:
+            self._known |= _never_apart(pieces.values())
+        lists = {cell: self._names(cell, parts) for cell, parts in pieces.items()}
+        if given:
+            return lists
+        # Another separator, typed now and then, counts where it stands between names that occur alone.
+        whole = self._known | {
+            name.casefold() for cell in cells if cell.endswith(";") for name in lists[cell]
+        }
+        every = (name.casefold() for names in lists.values() for name in names)
+        alone = whole | {name for name in every if not _ANY_SEPARATOR.search(name)}
+
+        def divided(name: str) -> list[str]:
+            parts = [part.strip() for part in _ANY_SEPARATOR.split(name)]
+            is_several = name.casefold() not in alone and all(part.casefold() in alone for part in parts)
+            return parts if is_several else [name]
+
+        return {cell: [part for name in names for part in divided(name)] for cell, names in lists.items()}
+
+    def _names(self, cell: str, parts: list[str]) -> list[str]:
+        def name(first: int, end: int) -> str:
+            return "".join(parts[first : end - 1]).strip()
+
+        cuts = [0]
+        while (first := cuts[-1]) < len(parts):
+            ends = range(min(first + 2 * _LONGEST_NAME, len(parts) + 1), first, -2)
+            cuts.append(next((end for end in ends if name(first, end).casefold() in self._known), first + 2))
+        size = self._sizes.get(cell) or len(cuts)
+        if size < len(cuts) - 1:
+            # Keep the likeliest cuts: those beside a known name, and then those before a capital.
+            likely = {
+                cut: (bool({name(before, cut).casefold(), name(cut, after).casefold()} & self._known),
+                      name(cut, after)[:1].isupper())
+                for before, cut, after in zip(cuts, cuts[1:], cuts[2:], strict=False)
+            }  # fmt: skip
+            ranked = sorted(likely, key=likely.__getitem__, reverse=True)
+            if likely[ranked[size - 2]] == likely[ranked[size - 1]]:
+                self.unclear.append(cell)
+            cuts = [0, *sorted(ranked[: size - 1]), cuts[-1]]
+        return list(filter(None, map(name, cuts, cuts[1:])))
 
 
-def _split(cell: str, between: re.Pattern[str]) -> list[str]:
-    return list(filter(None, map(str.strip, between.split(cell))))
-
-
-def _divide(name: str, known: set[str]) -> list[str]:
-    pieces = _split(name, _ANY_SEPARATOR)
-    return pieces if known.issuperset(pieces) else [name]
+def _never_apart(cells: Iterable[list[str]]) -> set[str]:
+    """Names such as `Loss, grief`: among capitalised names, two pieces of which neither occurs without the other."""
+    rows = [[piece.strip() for piece in parts[::2]] for parts in cells]
+    if len(rows) < 3 or any(row[0][:1].islower() for row in rows):
+        return set()
+    firsts, lasts = ({row[end].casefold() for row in rows} for end in (0, -1))
+    return {
+        f"{left}, {right}".casefold()
+        for row in rows
+        for left, right in pairwise(row)
+        if right[:1].islower() and left.casefold() not in lasts and right.casefold() not in firsts
+    }
 
 
 def _as_list(cell: str) -> list[str] | None:
-    """A cell that holds a JSON list, or a Python one as pandas writes it."""
-    if not (cell.startswith("[") and cell.endswith("]")) or len(cell) > 100_000:
+    """The names in a cell that holds a list as JSON, pandas or R write it, or a result of Label Studio's."""
+    if cell[:1] + cell[-1:] not in ("[]", "{}", "c)") or len(cell) > 100_000:
         return None
     try:
-        value = orjson.loads(cell)
-    except orjson.JSONDecodeError:
+        return _names_in(orjson.loads(cell))
+    except (ValueError, TypeError, RecursionError):
         try:
-            value = ast.literal_eval(re.sub(r"'\s+'", "', '", cell))  # NumPy prints no commas
+            return _names_in(
+                ast.literal_eval(re.sub(r"'\s+'", "', '", cell.removeprefix("c")))
+            )  # NumPy has no commas
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return None
-    fits = isinstance(value, list) and all(type(name) in (str, int) for name in value)
-    return [str(name) for name in value] if fits else None
+            return [] if cell == "character(0)" else None
+
+
+def _names_in(value: Any) -> list[str]:
+    if type(value) in (str, int):
+        return [str(value)]
+    if isinstance(value, dict) and "taxonomy" in value:
+        return ["/".join(path) for path in value["taxonomy"]]
+    items = value.get("choices", value.get("labels")) if isinstance(value, dict) else value
+    if not isinstance(items, list | tuple) or any(isinstance(item, list) for item in items):
+        raise TypeError
+    return [name for item in items for name in _names_in(item)]
 
 
 def to_cells(lists: pl.Series) -> pl.Series:
     """Cells that read back as these lists, whatever the names hold. Nulls stay null."""
     names, column = lists.explode().drop_nulls().unique(), pl.col(lists.name)
 
-    def holds(pattern: str) -> pl.Expr:
-        awkward = names.filter(names.str.contains(pattern))
-        return (
-            column.list.eval(pl.element().is_in(awkward.implode())).list.any()
-            if len(awkward)
-            else pl.lit(False)
-        )
+    def holds(awkward: pl.Series) -> pl.Expr:
+        if not awkward.any():
+            return pl.lit(False)
+        return column.list.eval(pl.element().is_in(names.filter(awkward).implode())).list.any()
 
     cells = (
         pl.when(column.list.len() == 0)
         .then(pl.lit(NONE))
-        .when(holds(r"[;\r\n]|^[\s\[]|\s$|^$"))
+        .when(holds(names.str.contains(r"[;\r\n]|^[\s\[{]|^c\(|\s$|^$")))
         .then(to_json(column))
-        .when(holds("[,|#]"))
+        .when(holds(names.str.contains("[,|#/+]") | names.str.to_lowercase().is_in(list(_NO_NAMES))))
         .then(column.list.join("; ") + ";")
         .otherwise(column.list.join("; "))
     )
     return lists.to_frame().select(cells.alias(lists.name)).to_series()
-
-
-def look_alikes(names: Iterable[str]) -> list[list[str]]:
-    """Groups of names that differ only by case, spacing or hyphens."""
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        groups.setdefault(re.sub(r"[\s_-]+", "", normalize("NFKC", name).casefold()), []).append(name)
-    return [group for group in groups.values() if len(group) > 1]

@@ -1,150 +1,202 @@
-"""A table as people keep it, in CSV, Excel or Parquet, turned into native rows."""
+"""A table's rows in the native format, as its layout has them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import product
 
-import numpy as np
 import orjson
 import polars as pl
 
-from notelens.core.corpus import SPANS
-from notelens.formats import native
-from notelens.formats.frames import ROW, mixed_from_json
-from notelens.formats.input import Input
-from notelens.formats.tables import columns, tablelabels
-from notelens.formats.tables.namecells import BLANK, NOTHING, NameCells
-from notelens.formats.tables.survey import Column, stripped
-from notelens.formats.tables.tablelabels import Blocks, TableLabels
+from notelens.core.corpus import NAMES, RESERVED
+from notelens.formats import jsonrows, native
+from notelens.formats.frames import GUARD, MIXED, ROW
+from notelens.formats.tables import columns, excerpts, ids, repeats
+from notelens.formats.tables.blanks import Mark
+from notelens.formats.tables.cells import EXCEL_ERRORS, Types, as_text, stripped, without
+from notelens.formats.tables.coding import Coding, read_names
+from notelens.formats.tables.header import UNNAMED
+from notelens.formats.tables.layout import LABEL_ROLES, NVIVO_ROOTS, Layout, holds_lists
+from notelens.formats.tables.namecells import NameCells
+from notelens.formats.tables.table import Table
 
-SCORE = "score:"  # begins the name of a column of scores
-_ROLES = ("text", "doc", "person", "predicted", "coder")
-_IDS = ("doc", "person", "coder")
-_SAMPLE = ("sample_chance", "sample_unit", "sample_stratum")
-_TOTAL = r"^(?i:(grand )?totals?|sum):?$"
-_JSON = ("spans", "regions", "scores")
-
-
-def interpret(raw: Blocks, source: Input, typed: bool = False) -> Iterator[pl.DataFrame]:
-    """`raw` gives at least one block, numbered in `ROW`, each time it is called. Cells are text unless `typed`."""
-    held = [] if source.streaming else list(raw())
-    schema = next(iter(held or raw())).schema
-    names = [name for name in schema if name != ROW]
-    chosen = tablelabels.candidates(names, source)
-    roles = columns.find([name for name in names if name not in chosen], source, _ROLES)
-    columns.describe(roles, source)
-    for meant, name in product(_SAMPLE, names):
-        if meant not in names and columns.plain(name) == columns.plain(meant):
-            roles[meant] = name
-    if "labels" in names and "labels" not in chosen:
-        roles["labels (metadata)"] = "labels"
-        source.warn(
-            "the column 'labels' does not hold the labels here, so it is kept as 'labels (metadata)'."
-        )
-    if len(chosen) == 1 and schema[chosen[0]].is_nested():
-        roles["labels"], chosen = chosen[0], []
-
-    def prepared(block: pl.DataFrame) -> pl.DataFrame:
-        block = _with_clean_ids(columns.rename(block, roles))
-        return block if typed else _without_empty_rows(block, source)
-
-    held = [prepared(block) for block in held]
-
-    def blocks() -> Iterable[pl.DataFrame]:
-        return held or map(prepared, raw())
-
-    surveyed: dict[str, Column] = {}
-    for block in blocks():
-        for name in block.columns:
-            if name not in (ROW, "text", *_IDS, *_JSON) and not name.startswith(SCORE):
-                surveyed.setdefault(name, Column(keep_all=name in (*chosen, "predicted"))).add(block[name])
-    guesses = surveyed.pop("predicted", Column(counts=None))
-    predicted = None if guesses.counts is None else NameCells(guesses.counts, source.options.label_separator)
-    labels = None if "labels" in roles else TableLabels(chosen, surveyed, blocks, source)
-    metadata = {name: facts for name, facts in surveyed.items() if not labels or name not in labels.names}
-
-    def with_predictions(block: pl.DataFrame) -> pl.DataFrame:
-        if predicted is None:
-            return block
-        states = predicted.states(block["predicted"])
-        states = states if guesses.is_empty else np.where(states == BLANK, NOTHING, states)
-        return block.with_columns(predicted=predicted.choices.gather(states))
-
-    frames: Iterable[pl.DataFrame] = map(with_predictions, blocks())
-    if labels:
-        frames = labels.apply(
-            frames, by_model="predicted" in roles and any(name.startswith(SCORE) for name in names)
-        )
-    for frame in frames:
-        frame = frame.drop(
-            name for name, facts in metadata.items() if facts.is_empty and name.startswith("(column ")
-        )
-        if not typed:
-            kept = [name for name in metadata if name in frame.columns and name != "sample_chance"]
-            frame = frame.with_columns(metadata[name].typed(frame[name]) for name in kept)
-        yield native.finish(_with_parsed_cells(frame, source), source, "row")
+# Before a label column's name until its cells are read, so that it can't clash with a reserved one.
+_HELD = "\0held:"
 
 
-def _with_clean_ids(block: pl.DataFrame) -> pl.DataFrame:
-    return block.with_columns(stripped(block[name]) for name in _IDS if block.schema.get(name) == pl.String)
-
-
-def _without_empty_rows(block: pl.DataFrame, source: Input) -> pl.DataFrame:
-    """Drop rows with nothing in any cell, and a row of totals. `""` alone on a line is an empty text."""
-    text = block["text"]
-    if block.width == 2:
-        return block.filter(text.is_not_null()) if text.has_nulls() else block
-    doubtful = text.str.len_bytes().fill_null(0) < 4
-    if not doubtful.any():
-        return block
-    cells = pl.exclude(ROW).str.strip_chars().fill_null("")
-    empty, totals = (
-        block.filter(doubtful).filter(pl.col("text").str.strip_chars().fill_null("") == "", test)[ROW]
-        for test in (pl.all_horizontal(cells == ""), pl.any_horizontal(cells.str.contains(_TOTAL)))
+def read(table: Table, layout: Layout) -> Iterator[pl.DataFrame]:
+    """Frames of native rows. What rests on a whole column is gathered in a first pass over the blocks."""
+    coding = (
+        Coding(table, layout) if layout.columns(*LABEL_ROLES) and not holds_lists(table, layout) else None
     )
-    if len(totals):
-        source.warn(f"row {totals[0]} has no text and looks like a row of totals, so it was left out.")
-    unwanted = pl.concat([empty, totals])
-    return block.filter(~pl.col(ROW).is_in(unwanted.implode())) if len(unwanted) else block
+    held = list(_prepared(table, layout)) if table.is_whole else []
+    types: defaultdict[str, Types] = defaultdict(Types)
+    lists: defaultdict[str, set[str]] = defaultdict(set)
+    for block in (held or _prepared(table, layout)) if coding or not table.typed else ():
+        if coding:
+            cells = [block[_HELD + name].alias(name) for name in coding.names]
+            coding.add(block, cells, [block[_HELD + name] for name in layout.columns("checked")])
+        for each in block if not table.typed else ():
+            if each.name in ("predicted", "unknown"):
+                lists[each.name] |= set(stripped(each.unique()).drop_nulls())
+            elif each.name not in (*RESERVED, "coder", "sample_chance") and not each.name.startswith(
+                (ROW, _HELD, columns.SCORE)
+            ):
+                types[each.name].add(each)
+    coded, done = coding.columns() if coding else pl.DataFrame(), 0
+    readers = {
+        name: NameCells(cells, table.infile.options.label_separator, layout.labels)
+        for name, cells in lists.items()
+    }
+    unused = [name for name, kind in types.items() if kind.is_empty and name.startswith(UNNAMED)]
+    for block in held or _prepared(table, layout):
+        block = block.with_columns(
+            *(kind.typed(block[name]) for name, kind in types.items()),
+            *(_name_lists(block[name], reader) for name, reader in readers.items()),
+        )
+        if not table.keyed:
+            block = _with_parsed_cells(block, table)
+        if coding:
+            found = coded.slice(done, block.height)
+            if "unknown" in found.columns and "unknown" in block.columns:
+                found = found.with_columns(found["unknown"].fill_null(block["unknown"]))
+            block, done = block.with_columns(found), done + block.height
+        block = block.drop(name for name in block.columns if name.startswith(_HELD) or name in unused)
+        block = block.rename(lambda name: name.removeprefix(GUARD))
+        yield native.finish(table.adapt(block, "".join(layout.columns("text"))), table.infile, table.place)
 
 
-def _with_parsed_cells(frame: pl.DataFrame, source: Input) -> pl.DataFrame:
-    for name in _JSON:
-        if frame.schema.get(name) == pl.String:
-            frame = frame.with_columns(_json_cells(frame, name, source))
-    if "sample_chance" in frame.columns:
-        frame = frame.with_columns(_numbers(frame, "sample_chance", source))
-    scored = [name for name in frame.columns if name.startswith(SCORE)]
-    if scored and "scores" not in frame.columns:
+def _prepared(table: Table, layout: Layout) -> Iterator[pl.DataFrame]:
+    """Blocks with a row for each unit, and with their roles' names for the text and the ids."""
+    needs_all = layout.merges_repeats or layout.fills_ids_down
+    blocks: Iterable[pl.DataFrame] = [table.whole()] if needs_all else table.blocks()
+    for block in blocks:
+        absent = [
+            name for name, role in layout.roles.items() if name not in block.columns and role != "metadata"
+        ]
+        block = block.with_columns(pl.lit(None).alias(name) for name in absent)
+        _refuse_error_cells(block, table, layout)
+        block = _renamed(_filled_down(block, layout) if layout.fills_ids_down else block, table, layout)
+        if layout.merges_repeats:
+            block = repeats.merged(block, _HELD + layout.columns("labels")[0])
+        if quoting := layout.columns("excerpt"):
+            block = excerpts.as_flags(block, {_HELD + name: name for name in quoting})
+        yield block
+
+
+def _refuse_error_cells(block: pl.DataFrame, table: Table, layout: Layout) -> None:
+    for name in layout.columns("text", "doc", "person", *LABEL_ROLES) if not table.typed else ():
+        # A look-up that finds nothing gives #N/A, which is a blank anywhere but in the text.
+        errors = [error for error in EXCEL_ERRORS if error != "#N/A" or layout.roles[name] == "text"]
+        if len(wrong := block[name].is_in(errors).arg_true()):
+            raise table.infile.error(
+                f"Excel shows {block[name][wrong[0]]} here, as it does for a text that begins with =, + or -. "
+                "Type the cell again, with an apostrophe first.",
+                f"{table.place} {block[ROW][wrong[0]]}, column {name!r}",
+            )
+
+
+def _filled_down(block: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """Give every row what was typed only on its document's first row."""
+    begins = ids.cleaned(block[layout.doc_parts[-1]], "doc").is_not_null()
+    first = pl.select(pl.when(begins).then(pl.int_range(block.height))).to_series().forward_fill()
+    names = layout.columns("doc", "person", "coder", "metadata")
+    once = [name for name in names if not without(as_text(block[name])).filter(~begins).count()]
+    return block.with_columns(block[name].gather(first) for name in once)
+
+
+def _renamed(block: pl.DataFrame, table: Table, layout: Layout) -> pl.DataFrame:
+    """Columns under their roles' names. One that had such a name without the role becomes metadata."""
+    keeps_keys = table.keeps_keys and layout.roles.get("text") == "text"
+    is_lists = holds_lists(table, layout)
+    found: dict[str, pl.Series] = (
+        {} if layout.columns("text") else {"text": pl.repeat("", block.height, eager=True)}
+    )
+    for cells in block:
+        name = cells.name
+        role = layout.roles.get(
+            name,
+            name if name in RESERVED and table.keyed and name not in layout.roles.values() else "metadata",
+        )
+        if name.startswith("Hierarchical Name") and role in NVIVO_ROOTS:
+            cells = cells.str.replace(NVIVO_ROOTS[role], "")
+        if role == "metadata" or (keeps_keys and name != role and role != "scores" and name != "label"):
+            is_taken = (
+                name in RESERVED
+                or (name == "coder" and layout.roles.get(name) == "metadata")
+                or (name == "label" and table.keyed)
+            )
+            meant = next(
+                (
+                    each
+                    for each in columns.SAMPLE_COLUMNS
+                    if columns.plain(each) == columns.plain(name) and each not in block.columns
+                ),
+                name,
+            )
+            found[f"{name} (metadata)" if is_taken else meant] = cells
+        if role in ("doc", "person", "coder"):
+            is_plain = not cells.dtype.is_nested() and cells.dtype not in (pl.Boolean, MIXED)
+            found[role] = ids.cleaned(cells, role, trims=not table.keyed) if is_plain else cells
+        elif role == "labels" and is_lists:
+            found[name if name == "label" and table.keyed else role] = (
+                cells  # doccano's key is left to `adapt`
+            )
+        elif role in (*LABEL_ROLES, "checked"):
+            found[_HELD + name] = cells
+        elif role != "metadata":
+            found[name if role == "scores" else role] = cells
+    if layout.person_column and "person" not in found:
+        found["person"] = ids.cleaned(block[layout.person_column], "person")
+    if scopes := [ids.cleaned(block[name], "doc") for name in layout.doc_parts[:-1]]:
+        found["doc"] = ids.joined([*scopes, as_text(found["doc"])])
+    return pl.DataFrame(found)
+
+
+def _name_lists(cells: pl.Series, reader: NameCells) -> pl.Series:
+    """`predicted` or `unknown`. A blank is no prediction only where the whole column is blank."""
+    lists, marks = read_names(cells.str.strip_chars().fill_null(""), reader)
+    is_given = (
+        marks == Mark.LABELS if cells.name == "unknown" else (marks != Mark.UNREAD) & (len(reader.marks) > 1)
+    )
+    return pl.select(
+        pl.when(pl.Series(is_given, dtype=pl.Boolean)).then(lists).cast(NAMES).alias(cells.name)
+    ).to_series()
+
+
+def _with_parsed_cells(block: pl.DataFrame, table: Table) -> pl.DataFrame:
+    for name in ("spans", "regions", "scores"):
+        if block.schema.get(name) == pl.String:
+            block = block.with_columns(_json_cells(block, name, table))
+    if "sample_chance" in block.columns:
+        block = block.with_columns(_numbers(block, "sample_chance", table))
+    scored = [name for name in block.columns if name.startswith(columns.SCORE)]
+    if scored and "scores" not in block.columns:
         numbers = pl.DataFrame(
-            [_numbers(frame, name, source).alias(name.removeprefix(SCORE)) for name in scored]
+            [_numbers(block, name, table).alias(name.removeprefix(columns.SCORE)) for name in scored]
         )
         scores = numbers.select(pl.when(pl.any_horizontal(pl.all().is_not_null())).then(pl.struct(pl.all())))
-        frame = frame.drop(scored).with_columns(scores=scores.to_series())
-    return frame
+        block = block.drop(scored).with_columns(scores=scores.to_series())
+    return block
 
 
-def _numbers(frame: pl.DataFrame, name: str, source: Input) -> pl.Series:
-    cells = frame[name]
+def _numbers(block: pl.DataFrame, name: str, table: Table) -> pl.Series:
+    cells = block[name]
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
-        cells = stripped(cells.cast(pl.String))
+        cells = without(as_text(cells)).str.strip_chars()
         numbers = cells.str.replace(",", ".", literal=True).cast(
             pl.Float64, strict=False
         )  # none reaches 1,000
-    if len(wrong := frame[ROW].filter(~numbers.is_finite().fill_null(False) & cells.is_not_null())):
-        raise source.error(f"{name!r} must be a number, such as 0.25. Correct it.", f"row {wrong[0]}")
+    if len(wrong := block[ROW].filter(~numbers.is_finite().fill_null(False) & cells.is_not_null())):
+        raise table.infile.error(f"{name!r} must be a number, such as 0.25. Correct it.", f"row {wrong[0]}")
     return numbers
 
 
-def _json_cells(frame: pl.DataFrame, name: str, source: Input) -> pl.Series:
-    cells = stripped(frame[name])
-    span = r'\{"start": ?[0-9]{1,9}, ?"end": ?[0-9]{1,9}, ?"label": ?"(?:[^"\\\x00-\x1f]|\\["\\nrt])*"\}'
-    if name != "scores" and cells.str.contains(rf"^\[(?:{span}(?:, ?{span})*)?\]$").all():
-        return cells.str.json_decode(SPANS)
-    for number, cell in zip(frame[ROW], cells, strict=True):
+def _json_cells(block: pl.DataFrame, name: str, table: Table) -> pl.Series:
+    rows = []
+    for number, cell in zip(block[ROW], without(block[name]), strict=True):
         try:
-            orjson.loads(cell or "null")
+            rows.append({name: orjson.loads(cell or "null")})
         except orjson.JSONDecodeError:
             message = f"{name!r} is reserved for JSON. Correct the cell, or rename the column if it is something else."
-            raise source.error(message, f"row {number}") from None
-    return cells.to_frame().select(mixed_from_json(pl.col(name)).alias(name)).to_series()
+            raise table.infile.error(message, f"row {number}") from None
+    return jsonrows.frame_of(rows, table.infile, block[ROW].to_list(), "row")[name] if rows else block[name]

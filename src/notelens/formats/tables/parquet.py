@@ -1,48 +1,54 @@
 """Parquet, which holds every column with its type."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
 from notelens.core.corpus import Corpus
-from notelens.formats import native
+from notelens.core.drafts import draft_in
 from notelens.formats.frames import ROW, common_schema, conform
 from notelens.formats.input import Input
-from notelens.formats.tables import columns, native_rows
-from notelens.formats.tables.flagcolumns import PREFIX
+from notelens.formats.tables.columns import LABEL
+from notelens.formats.tables.table import Table
 
 BLOCK_ROWS = 250_000
-_MARK = {"notelens": "native"}  # in our own files, only the reserved names have a meaning
+_MARK = {"notelens": "native"}
 
 
-def read(source: Input) -> Iterator[pl.DataFrame]:
-    path = source.path.absolute()
+def open_tables(infile: Input) -> list[Table]:
+    """The file's one table. In our own files, only the reserved names have a meaning."""
+    path = infile.path.absolute()
+    with _explained(infile), path.open("rb") as file:
+        rows = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        names, height = rows.collect_schema().names(), rows.select(pl.len()).collect().item()
+        is_ours = "notelens" in pl.read_parquet_metadata(file) and not any(
+            name.startswith(LABEL) for name in names
+        )
+
+    def parse() -> Iterator[pl.DataFrame]:
+        step = BLOCK_ROWS if infile.streaming else max(height, 1)
+        for start in range(0, max(height, 1), step):
+            with _explained(infile):
+                block = rows.slice(start, step).collect()
+            yield block.with_row_index(ROW, start + 1)
+
+    return [Table(infile, parse, typed=True, keyed=is_ours, native=is_ours)]
+
+
+@contextmanager
+def _explained(infile: Input) -> Iterator[None]:
     try:
-        table = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-        names, height = table.collect_schema().names(), table.select(pl.len()).collect().item()
-
-        def blocks() -> Iterator[pl.DataFrame]:
-            step = BLOCK_ROWS if source.streaming else max(height, 1)
-            for start in range(0, max(height, 1), step):
-                yield table.slice(start, step).collect().with_row_index(ROW, start + 1)
-
-        with path.open("rb") as file:
-            is_ours = "notelens" in pl.read_parquet_metadata(file)
-        if is_ours and not any(name.startswith(PREFIX) for name in names):
-            roles = columns.find_keys(names, source)
-            yield from (native.finish(columns.rename(block, roles), source, "row") for block in blocks())
-        else:
-            yield from native_rows.interpret(blocks, source, typed=True)
+        yield
     except (pl.exceptions.ComputeError, pl.exceptions.PanicException):
-        raise source.error("this is not a Parquet file, or it is damaged. Export it again.") from None
+        raise infile.error("this is not a Parquet file, or it is damaged. Export it again.") from None
 
 
 def write(batches: Iterable[Corpus], path: Path) -> None:
     """The schema is known only after the last batch, so batches wait on disk until then."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".notelens-") as folder:
+    with draft_in(path.parent, is_folder=True) as folder:
         parts: list[Path] = []
         schemas = []
         for batch in batches:
