@@ -43,11 +43,11 @@ def test_inspect_counts_and_warns(cli, tmp_path):
         1,
         1,
     ]
-    assert summary["labels"]["Self blame"] == {"rows": 1, "documents": 1}
+    assert list(summary["labels"].values()) == [{"rows": 2, "documents": 1}]
     ran = cli("inspect", path)
     for words in (
         "4 rows in 2 documents",
-        "differ only by case or spacing",
+        "is read as",
         "Too rare",
         "row 2 repeats row 1",
     ):

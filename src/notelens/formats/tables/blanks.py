@@ -110,7 +110,9 @@ def without_doubt(frame: pl.DataFrame, infile: Input, sure: bool) -> pl.DataFram
         is_read = doubt & {"none": True, "unread": False, "until-last": is_early}[rule]
         frame = frame.with_columns(pl.when(is_read).then(pl.lit([], NAMES)).otherwise(labels).alias("labels"))
     elif doubt.any() and sure:
-        cause = f"{doubt.sum():,} rows have no label, and their first file did not say whether they were read."
+        cause = (
+            f"{doubt.sum():,} rows have no label, and their first file did not say whether they were read."
+        )
         raise infile.doubt or infile.ask(cause, "empty_labels", MEANINGS)
     return frame if doubt.any() and not rule else frame.drop(IN_DOUBT)
 

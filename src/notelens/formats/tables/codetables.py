@@ -91,9 +91,6 @@ def read(table: Table) -> Codebook:
             above = names.get(parent.casefold(), parent) or earlier.parent or _parent_in_name(label, names)
             cues = tuple(dict.fromkeys(filter(None, (*earlier.phrases, *more))))
             codes[label] = Code(label, meaning, cues, None if above == label else above)
-    codes |= {
-        code.parent: Code(code.parent) for code in codes.values() if code.parent and code.parent not in codes
-    }
     try:
         ancestors(tuple(codes.values()))
     except NotelensError as error:

@@ -114,10 +114,8 @@ def _with_role(table: Table, chosen: list[str], text: str | None, by_name: bool 
     if flagcolumns.headed(chosen):
         return LabelColumns(tuple(chosen), "flag")
     known = {label.casefold() for label in table.infile.known_labels}
-    quoting = [
-        name for name in chosen
-        if text and excerpts.quotes_text(sample, name, text) and not known & {*examples(sample[name]).str.to_lowercase()}
-    ]  # fmt: skip
+    quoting = [name for name in chosen if text and excerpts.quotes_text(sample, name, text)]
+    quoting = [name for name in quoting if known.isdisjoint(examples(sample[name]).str.to_lowercase())]
     if quoting and not set(quoting) & set(generic):
         return LabelColumns(tuple(chosen), "excerpt")
     if quoting and by_name and examples(sample[quoting[0]]).str.contains(r"\S\s+\S+\s+\S").mean() > 0.5:  # type: ignore[operator]
