@@ -1,4 +1,4 @@
-"""Time `notelens report` on a large study, and how long its pages take to open in Chromium.
+"""Time `notelens report` on a large study, and how long its pages take to open and to search in Chromium.
 
     python benchmarks/report.py CORPORA [--documents 20000] [--coded 600]
 
@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 from time import perf_counter
 
+import numpy as np
 import polars as pl
 from playwright.sync_api import sync_playwright
 
@@ -25,11 +26,12 @@ def build_study(source: Path, documents: int, coded: int, folder: Path) -> int:
     frame, size = corpus.frame.with_columns(number=corpus.documents), corpus.documents.max() + 1
     copies = [frame.with_columns(pl.col("number") + size * copy) for copy in range(-(-documents // size))]
     study = pl.concat(copies).filter(pl.col("number") < documents)
+    drawn = np.random.default_rng(0).choice(documents, coded, replace=False).tolist()
     study = study.select(
         "text",
         doc=pl.col("number").cast(pl.String),
         site=pl.format("site {}", pl.col("number") % 4),
-        labels=pl.when(pl.col("number") < coded).then("labels"),
+        labels=pl.when(pl.col("number").is_in(drawn)).then("labels"),
     )
     study.write_ndjson(folder / "study.jsonl")
     study.drop("labels").write_ndjson(folder / "uncoded.jsonl")
@@ -61,7 +63,7 @@ def main() -> None:
         rows = build_study(options.corpora / "hoc" / "train.jsonl", options.documents, options.coded, folder)
         run("train study.jsonl -o m.notelens", folder)
         print(f"{options.documents:,} documents ({rows:,} sentences), {options.coded:,} of them coded.\n")
-        print("| Page | Written in | Size | Opens in |\n| --- | --- | --- | --- |")
+        print("| Page | Written in | Size | Opens in | First search |\n| --- | --- | --- | --- | --- |")
         for title, command in commands.items():
             seconds = min(run(f"{command} -o page.html", folder) for _ in range(2))
             with playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser:
@@ -69,9 +71,14 @@ def main() -> None:
                 began = perf_counter()
                 tab.goto((folder / "page.html").as_uri())
                 tab.evaluate("new Promise(requestAnimationFrame)")
-                opened = perf_counter() - began
+                opened, searched = perf_counter() - began, "-"
+                if tab.get_by_role("searchbox").count():
+                    began = perf_counter()
+                    tab.get_by_role("searchbox").fill("apoptosis")
+                    tab.evaluate("new Promise(requestAnimationFrame)")
+                    searched = f"{perf_counter() - began:.2f} s"
             size = (folder / "page.html").stat().st_size / 1e6
-            print(f"| {title} | {seconds:.1f} s | {size:.2f} MB | {opened:.2f} s |", flush=True)
+            print(f"| {title} | {seconds:.1f} s | {size:.2f} MB | {opened:.2f} s | {searched} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -115,6 +115,16 @@ def test_names_stay_text():
     assert "<b>" not in figures.embedded(chart, "figure").pictures[0]
 
 
+def test_a_letter_comes_from_any_font_that_has_it_and_a_missing_one_is_told_without_quoting_it(
+    caplog, recwarn
+):
+    # Matplotlib's STIX fonts have the circled letter, and its usual one has not. No font has the other.
+    pdf = figures.render(figures.chart_of(prevalence({"ⓐ": 0.2})), "pdf")
+    assert "ⓐ" in pypdfium2.PdfDocument(pdf)[0].get_textpage().get_text_bounded() and not caplog.records
+    figures.render(figures.chart_of(prevalence({"\U0003134a": 0.2})), "png")
+    assert [record.message[:12] for record in caplog.records] == ["No font here"] and not recwarn
+
+
 def test_the_same_chart_gives_the_same_bytes_from_any_thread():
     chart = figures.chart_of(prevalence({"love": 0.3}))
     with ThreadPoolExecutor(3) as pool:

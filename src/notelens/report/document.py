@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from notelens.core import progress
 from notelens.core.files import PathLike, replacing
 from notelens.report import figures, model_words, page, summary, tables
 from notelens.report.content import Findings
@@ -14,7 +15,11 @@ from notelens.stats import verdicts
 
 def write(findings: Findings, path: PathLike, title: str, folder: PathLike | None = None) -> None:
     """Write one HTML file. With a `folder`, save each figure there as SVG, PNG and PDF."""
-    drawn = {key: figures.embedded(chart, name) for key, (name, chart) in _charts(findings).items()}
+    charts, drawn = _charts(findings), {}
+    with progress.task("Drawing figures", len(charts)) as advance:
+        for key, (name, chart) in charts.items():
+            drawn[key] = figures.embedded(chart, name)
+            advance(1)
     paragraph, references = methods(findings)
     content = {
         "title": title,

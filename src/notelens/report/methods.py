@@ -116,11 +116,12 @@ class _Writer:
                 f"{self.cite('holm')} for the comparisons of its table; the intervals are not corrected."
             )
         if regression:
+            weights = "sampling weights and " if regression["sample"] == "recorded" else ""
             is_corrected = regression["method"] == "prediction-powered"
             corrected = f", corrected for the model's errors {self.cite('ppi')}," if is_corrected else ""
             said.append(
                 f"Odds ratios came from a logistic regression of each label on {regression['formula']}{corrected} "
-                f"with sampling weights and errors clustered by {_one(self.result['writers'])}. Each term's p-values "
+                f"with {weights}errors clustered by {_one(self.result['writers'])}. Each term's p-values "
                 f"were corrected for the number of labels by Holm's method {self.cite('holm')}."
             )
         return said

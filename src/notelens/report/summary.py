@@ -50,6 +50,7 @@ def _commonest(findings: Findings) -> str:
         said = f"{subject} {verb} in these {result['unit']} {'are' if named[1:] else 'is'} {_listed(named)}."
     if hidden:
         said += f" The figures of {_some(hidden, 'label')} are hidden, so that no writer can be picked out."
+        said += "" if named else " For your own eyes only, --show-small shows them."
     return said
 
 

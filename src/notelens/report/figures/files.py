@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -40,40 +40,48 @@ def save(chart: Chart, path: PathLike) -> None:
 
 def render(chart: Chart, kind: str) -> bytes:
     """The file's contents, for "svg", "png" or "pdf". A PDF that is too tall for A4 gets several pages."""
-    file = io.BytesIO()
     with _drawn(chart, paged=kind == "pdf", needs_fonts=kind != "svg") as sheets:
-        figure = sheets[0].figure
-        if kind == "pdf":
-            from matplotlib.backends.backend_pdf import PdfPages
-
-            with PdfPages(file, metadata={"CreationDate": None}) as pages:
-                for sheet in sheets:
-                    pages.savefig(sheet.figure)
-        elif kind == "png":
-            fitting = math.sqrt(_MOST_PIXELS / math.prod(figure.get_size_inches()))
-            figure.savefig(file, format="png", dpi=min(DOTS_AN_INCH, int(fitting)))
-        else:
-            figure.savefig(file, format=kind, metadata=_NO_METADATA)
-    return file.getvalue()
+        return _as_file(sheets, kind)
 
 
 def embedded(chart: Chart, name: str) -> Embedded:
     """What a web page needs to show the chart, and to offer it as files with this name."""
-    pages = []
-    with _drawn(chart, paged=True) as sheets:
-        for sheet in sheets:
-            sheet.figure.savefig(file := io.StringIO(), format="svg", metadata=_NO_METADATA)
-            body = file.getvalue().partition("<svg")[2]
-            # Each figure numbers its groups from 1, and a page may not repeat a name.
-            body = re.sub(r'<g id="[^"]*"', "<g", body)
-            pages.append(Markup('<svg role="img" aria-label="{}"').format(chart.description) + Markup(body))
-    return Embedded(pages, {name + ending: render(chart, ending[1:]) for ending in FORMATS})
+    with _drawn(chart, paged=True, needs_fonts=True) as sheets:
+        pages = [_as_file([sheet], "svg") for sheet in sheets]
+        files = {"svg": pages[0], "png": _as_file(sheets, "png")} if len(sheets) == 1 else {}
+        if not files:
+            with _drawn(chart, paged=False) as whole:
+                files = {kind: _as_file(whole, kind) for kind in ("svg", "png")}
+        files["pdf"] = _as_file(sheets, "pdf")
+    opening = Markup('<svg role="img" aria-label="{}"').format(chart.description)
+    # Each figure numbers its groups from 1, and a page may not repeat a name.
+    pictures = [re.sub(r'<g id="[^"]*"', "<g", page.decode().partition("<svg")[2]) for page in pages]
+    return Embedded(
+        [opening + Markup(picture) for picture in pictures],
+        {f"{name}.{kind}": content for kind, content in files.items()},
+    )
 
 
 def boxes(chart: Chart) -> list[Box]:
     """Where each shown mark lies in the SVG or PNG file, for a page that lays buttons over it."""
     with _drawn(chart, paged=False) as (sheet,):
         return sheet.boxes
+
+
+def _as_file(sheets: Sequence["Sheet"], kind: str) -> bytes:
+    file, figure = io.BytesIO(), sheets[0].figure
+    if kind == "pdf":
+        from matplotlib.backends.backend_pdf import PdfPages
+
+        with PdfPages(file, metadata={"CreationDate": None}) as pages:
+            for sheet in sheets:
+                pages.savefig(sheet.figure)
+    elif kind == "png":
+        fitting = math.sqrt(_MOST_PIXELS / math.prod(figure.get_size_inches()))
+        figure.savefig(file, format="png", dpi=min(DOTS_AN_INCH, int(fitting)))
+    else:
+        figure.savefig(file, format=kind, metadata=_NO_METADATA)
+    return file.getvalue()
 
 
 @contextmanager
