@@ -1,9 +1,12 @@
 import json
+import random
+import shutil
 import subprocess
 import sys
 import threading
 import time
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import httpx
 import polars as pl
@@ -16,6 +19,11 @@ from notelens.study.workspace.desk import Launch
 from notelens.web.server import Server
 
 CUES = {"thanks": "thank you kindly", "love": "I love you dearly", "worry": "I am worried sick"}
+AXE = Path(__file__).parents[2] / ".ci/node/node_modules/axe-core/axe.min.js"
+LONG = 60_000  # milliseconds: the first training of a run compiles its kernels
+PLAIN = (
+    "the a near after with small blue shop bread river coat chair slowly again door apple road table window"
+)
 TOPICS = ["garden", "parcel", "kettle", "bicycle", "harbour", "piano", "orchard"]
 
 
@@ -24,7 +32,9 @@ def invented(count, coded, prefix="d"):
     for number in range(count):
         topic = TOPICS[number % len(TOPICS)]
         chosen = [list(CUES)[(number + step) % 3] for step in (0, 1)]
-        rows = [(f"The {topic} is as it was.", [])] + [
+        # Near-copies would count as one writer.
+        aside = " ".join(random.Random(f"{prefix}{number}").choices(PLAIN.split(), k=9))
+        rows = [(f"The {topic} is as it was, {aside}.", [])] + [
             (f"About the {topic}, {CUES[name]}.", [name]) for name in chosen
         ]
         for text, labels in rows:
@@ -157,3 +167,106 @@ def launch(tmp_path):
             return client
 
         yield launch
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def axe():
+    """The script of axe-core."""
+    if not AXE.is_file():
+        pytest.skip("needs: npm install --prefix .ci/node axe-core")
+    return AXE.read_text(encoding="utf-8")
+
+
+class Tab:
+    def __init__(self, page):
+        from playwright.sync_api import expect
+
+        self.page, self.find, self.expect = page, page.locator, expect
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()
+
+    def settle(self):
+        self.expect(self.find("[aria-busy=true], #saved:has-text('Saving')")).to_have_count(0, timeout=LONG)
+
+    def click(self, selector):
+        """One deliberate click, which is never the second half of a double one."""
+        self.page.wait_for_timeout(450 * (selector == getattr(self, "clicked", None)))
+        self.page.click(selector)
+        self.clicked = selector
+        self.settle()
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def begin(self, coder="ann"):
+        self.expect(self.find("#welcome")).to_be_visible()
+        self.page.fill("[name=coder]", coder)
+        self.press("Enter")
+        self.expect(self.find("#welcome")).to_be_hidden()
+
+    def shows(self, name, sentence=None):
+        self.expect(self.find("#document-name")).to_have_text(name)
+        if sentence is not None:
+            self.expect(self.find(".sentence[aria-current]")).to_have_attribute("data-at", str(sentence))
+
+    def says(self, selector, text):
+        self.expect(self.find(selector).first).to_contain_text(text, timeout=LONG)
+
+    def wait_for_suggestions(self):
+        self.expect(self.find(".chip.suggested").first).to_be_visible(timeout=LONG)
+
+    def point_at(self, row, unit):
+        """Where a UTF-16 unit of a sentence begins on the screen."""
+        script = """(text, unit) => {
+            const nodes = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
+            while (nodes.nextNode().length < unit) unit -= nodes.currentNode.length;
+            const range = new Range();
+            range.setStart(nodes.currentNode, unit);
+            const box = range.getBoundingClientRect();
+            return [box.left, box.top + box.height / 2];
+        }"""
+        return self.find(".text").nth(row).evaluate(script, unit)
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=4)
+        self.page.mouse.up()
+        self.settle()
+
+
+@pytest.fixture
+def visit(browser, serve):
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    requests, errors, served = [], [], []
+    context.on("request", lambda request: requests.append(request.url))
+    context.on("weberror", lambda error: errors.append(error.error))
+    context.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+
+    def visit(review, coder="ann", learning=False, place=""):
+        """A new tab. Without `learning` no model is trained, which saves seconds."""
+        if not learning:
+            review.server.study.learner.close()
+        served.append(review.url)
+        tab = Tab(context.new_page())
+        tab.page.goto(review.url + place)
+        if coder:
+            tab.begin(coder)
+        return tab
+
+    yield visit
+    context.close()
+    assert not errors
+    assert requests and all(url.startswith(tuple(served)) for url in requests)

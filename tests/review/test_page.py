@@ -1,103 +1,28 @@
 """The real page, in headless Chromium."""
 
-import shutil
-from pathlib import Path
-
 import pytest
 
 import notelens
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-AXE = Path(__file__).parents[2] / ".ci/node/node_modules/axe-core/axe.min.js"
+expect = pytest.importorskip("playwright.sync_api").expect
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
 LONG = 90_000  # milliseconds: the first training of a run compiles its kernels
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
-
-class Tab:
-    def __init__(self, page):
-        self.page, self.find = page, page.locator
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-            self.settle()
-
-    def settle(self):
-        expect(self.find("[aria-busy=true], #saved:has-text('Saving')")).to_have_count(0, timeout=LONG)
-
-    def begin(self):
-        expect(self.find("#welcome")).to_be_visible()
-        self.press("Enter")
-        expect(self.find("#welcome")).to_be_hidden()
-        expect(self.find("[aria-current].sentence")).to_be_focused()
-
-    def wait_for_suggestions(self):
-        expect(self.find(".chip.suggested").first).to_be_visible(timeout=LONG)
-
-    def point_at(self, row, unit):
-        """Where a UTF-16 unit of a sentence begins on the screen."""
-        script = """(text, unit) => {
-            const nodes = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
-            while (nodes.nextNode().length < unit) unit -= nodes.currentNode.length;
-            const range = new Range();
-            range.setStart(nodes.currentNode, unit);
-            const box = range.getBoundingClientRect();
-            return [box.left, box.top + box.height / 2];
-        }"""
-        return self.find(".text").nth(row).evaluate(script, unit)
-
-    def drag(self, start, end):
-        self.page.mouse.move(*start)
-        self.page.mouse.down()
-        self.page.mouse.move(*end, steps=4)
-        self.page.mouse.up()
-        self.settle()
-
-
-@pytest.fixture
-def visit(browser, serve):
-    context = browser.new_context()
-    requests, errors, served = [], [], []
-    context.on("request", lambda request: requests.append(request.url))
-    context.on("weberror", lambda error: errors.append(error.error))
-    context.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
-
-    def visit(review, begin=True):
-        served.append(review.url)
-        tab = Tab(context.new_page())
-        tab.page.goto(review.url)
-        if begin:
-            tab.begin()
-        return tab
-
-    yield visit
-    context.close()
-    assert not errors
-    assert requests and all(url.startswith(tuple(served)) for url in requests)
-
-
 def test_code_undo_reload_retrain_and_export(serve, visit, study):
     review = serve(study)
-    tab = visit(review, begin=False)
+    tab = visit(review, coder=None, learning=True)
     expect(tab.find("#welcome")).to_contain_text("may speak of suicide")
     assert "garden" not in tab.page.content()
     tab.page.fill("[name=batch]", "2")
-    tab.begin()
+    tab.press("Enter")
     tab.wait_for_suggestions()
     assert review.rows("labels")[:3] == [(None,)] * 3
 
     tab.press("n", "w")
     expect(tab.find("#why-list section").first).to_contain_text("thank")
-    tab.press("Escape", "Enter", "x", "3", "Enter")
+    assert "edges:" not in tab.find("#why").inner_text()
+    tab.press("Escape", "Escape", "Enter", "x", "3", "Enter")
     expect(tab.find("#document-name")).to_have_text("new1")
     assert review.rows("labels", "coder", "queue")[:3] == [
         (each, "coder 1", "order") for each in ([], ["thanks"], ["worry"])
@@ -107,7 +32,8 @@ def test_code_undo_reload_retrain_and_export(serve, visit, study):
     expect(tab.find("#document-name")).to_have_text("new0")
     assert review.rows("labels")[2] == ([],)
     tab.page.reload()
-    tab.begin()
+    expect(tab.find("[name=batch]")).to_have_value("2")
+    tab.press("Enter")
     expect(tab.find("#document-name")).to_have_text("new1")
     tab.press("Control+z")
     assert review.rows("labels")[:3] == [([],), (["thanks"],), (None,)]
@@ -125,7 +51,8 @@ def test_code_undo_reload_retrain_and_export(serve, visit, study):
     expect(tab.find("#model-text")).to_contain_text("Learned from 96 coded sentences", timeout=LONG)
     tab.page.click("text=Held-out F1")
     expect(tab.find("#model-rows tr").first).to_contain_text("usable")
-    tab.press("Escape")
+    tab.says("#model-outlook", "the last doubling")
+    tab.click("#model [data-close]")
 
     tab.page.click("header >> text=Export")
     tab.page.click("#export .primary")
@@ -177,7 +104,7 @@ def test_markup_stays_text_and_labels_are_managed_from_the_keyboard(serve, visit
     expect(tab.find(".chip bdi")).to_have_text([MARKUP, "<u>renamed"])
     expect(tab.find(".text, #document-name")).to_have_text([MARKUP, MARKUP])
     tab.press("/", "Enter")
-    expect(tab.find("#search-list span")).to_have_text([MARKUP, MARKUP])
+    expect(tab.find("#search-list .hit span")).to_have_text([MARKUP, MARKUP])
     tab.press("ArrowDown", "Enter")
     expect(tab.find("#document-name")).to_have_text("Document 2")
     assert (
@@ -207,7 +134,7 @@ def test_the_sample_and_miscoded_queues(serve, visit, save, letters):
     rows = list(letters(60, True))
     rows[30]["labels"] = ["love"]
     review = serve(save([*rows, *letters(20, False, "new")]))
-    tab = visit(review)
+    tab = visit(review, learning=True)
     tab.page.click("nav >> text=Probably miscoded")
     expect(tab.find(".chip.doubted")).to_have_text("love (doubted)×", timeout=LONG)
     tab.settle()
@@ -215,18 +142,20 @@ def test_the_sample_and_miscoded_queues(serve, visit, save, letters):
     assert review.rows("labels", "queue")[30] == ([], "miscoded")
 
     tab.page.click("nav >> text=Random sample")
+    tab.click("#empty-draw")
     tab.page.fill("[name=size]", "40")
-    tab.press("Enter")
+    tab.page.keyboard.press("Enter")
+    tab.click("#confirm-yes")
     expect(tab.find("#queue-note")).to_contain_text("Suggestions are hidden")
     assert tab.find(".chip, mark").count() == 0
     tab.press("Enter", "Enter", "Enter")
     assert review.rows("labels", "queue", "sample_chance").count(([], "sample", 0.5)) == 3
 
 
-@pytest.mark.skipif(not AXE.is_file(), reason="needs: npm install --prefix .ci/node axe-core")
-def test_axe_finds_no_serious_fault(serve, visit, study):
-    tab = visit(serve(study), begin=False)
-    tab.page.evaluate(AXE.read_text(encoding="utf-8"))
+def test_axe_finds_no_serious_fault(axe, serve, visit, study):
+    review = serve(study)
+    tab = visit(review, coder=None, learning=True)
+    tab.page.evaluate(axe)
     faults = []
 
     def check(view):
@@ -246,17 +175,25 @@ def test_axe_finds_no_serious_fault(serve, visit, study):
         "#why": "w",
         "#finder": "l",
         "#editor": "l F2",
-        "#search": "/ Enter",
+        "#search": "Shift+L",
         "#help": "?",
-        "#rest": "Escape",
+        "#memo": "Shift+M",
+        "#splitter": "Shift+S",
     }.items():
         tab.press(*keys.split())
         check(view)
-        tab.press("Escape")
-    for view in ("model", "export"):
-        tab.page.click(f"[data-command={view}]")
+        tab.find(f"{view} [data-close]").last.press("Enter")
+    for view in ("model", "export", "team", "sample", "more"):
+        tab.find(f"[data-command={view}]:visible").press("Enter")
         check(f"#{view}")
-        tab.press("Escape")
-    tab.page.click("nav >> text=Random sample")
+        tab.find(f"#{view} [data-close]").last.press("Enter")
+    tab.press("Escape")
+    check("#rest")
+    tab.press("Escape")
+    tab.click("nav >> text=Random sample")
     check("#empty")
+    for coder, labels in (("ben", ["love"]), ("cy", [])):
+        review.code(1, labels, coder=coder)
+    tab.click("nav >> text=Settle")
+    check(".votes")
     assert not faults

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from notelens.stats.sample_record import AIDED_QUEUES
 from notelens.study import contents
 from notelens.study.alignment import Letters, align, forebears, squeezed
 from notelens.study.reviewrows import (
@@ -103,9 +104,7 @@ def _joined(parts: list[Reading], is_whole: bool, labels: Collection[str]) -> Re
     given = list(dict.fromkeys(label for part in parts for label in part["labels"]))
     unknown = {label for part in parts for label in part["unknown"] or ()} if is_whole else set(labels)
     # A sentence was coded blind only if all its parts were.
-    queue = next(
-        (part["queue"] for part in parts if part["queue"] not in (None, "sample")), parts[0]["queue"]
-    )
+    queue = next((part["queue"] for part in parts if part["queue"] in AIDED_QUEUES), parts[0]["queue"])
     return parts[0] | {
         "labels": given if given or is_whole else None,
         "unknown": sorted(unknown.difference(given)) or None,

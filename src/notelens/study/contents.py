@@ -12,7 +12,7 @@ from notelens.core.codebook import Code, Codebook
 from notelens.core.corpus import NAMES, SPANS, Corpus
 from notelens.formats.frames import stack
 from notelens.stats.coders import SETTLED
-from notelens.stats.sampling import SAMPLE_COLUMNS
+from notelens.stats.sample_record import SAMPLE_COLUMNS
 from notelens.study import reviewrows
 from notelens.study.reviewrows import DOCUMENT, SENTENCE, STAMP
 from notelens.study.schema import unpacked

@@ -48,13 +48,17 @@ def to_settle(read: pl.DataFrame) -> dict[int, dict[str, Any]]:
             left = settlement["unknown"] or ()
             labels = settlement["labels"] + [label for label in labels if label in left]
             unknown &= set(left)
-        spans = settlement and settlement["spans"]
+        # The coders' marked words stay with their labels, unless the settlement has marked others.
+        spans = (settlement and settlement["spans"]) or []
+        unmarked = {*labels, *disputed} - {span["label"] for span in spans}
+        for span in (span for vote in votes for span in vote["spans"] or () if span["label"] in unmarked):
+            spans += [span] * (span not in spans)
         sentences[number] = {
             "votes": votes,
             "disputed": disputed,
             "is_settled": settlement is not None,
             "labels": list(dict.fromkeys(labels)),
             "unknown": sorted(unknown),
-            "spans": spans or [],
+            "spans": spans,
         }
     return sentences

@@ -10,6 +10,7 @@ import polars as pl
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.stats.coders import SETTLED
+from notelens.stats.sample_record import AIDED_QUEUES
 from notelens.study import contents
 from notelens.study.reviewrows import (
     CODING,
@@ -85,7 +86,7 @@ class Documents:
     def _counting(self, rows: pl.DataFrame) -> pl.DataFrame:
         """What was coded with suggestions before it fell in the sample is to be coded again without them."""
         sampled = pl.Series(self.is_sampled[rows[DOCUMENT].to_numpy()])
-        is_blind = pl.col("queue").is_null() | pl.col("queue").is_in(["sample", "double"])
+        is_blind = ~pl.col("queue").is_in(AIDED_QUEUES).fill_null(False)
         return (
             with_coding_columns(rows)
             .filter(IS_READ & (is_blind | ~sampled))

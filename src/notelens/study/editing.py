@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -66,13 +67,15 @@ class Editor:
         store.add_memos(action, [(sentence, self.coder, text.strip())])
         return action
 
-    def split(self, sentence: int, at: int) -> int:
-        """Begin a new sentence at the character `at`."""
-        place, texts = self._place(sentence), self.documents.corpus(self.document).texts
-        first, second = texts[place][:at].rstrip(), texts[place][at:].lstrip()
-        if not first or not second:
-            raise NotelensError("Choose a place inside the sentence.")
-        return self._break_anew(place, 1, {0: first, len(texts[place]) - len(second): second})
+    def split(self, sentence: int, at: Sequence[int]) -> int:
+        """Begin a new sentence at each of these characters."""
+        place = self._place(sentence)
+        text, pieces = self.documents.corpus(self.document).texts[place], {}
+        for start, end in pairwise([0, *sorted(set(at)), len(text)]):
+            if not (piece := text[start:end].strip()):
+                raise NotelensError("Choose places inside the sentence, with words between them.")
+            pieces[text.index(piece, start)] = piece
+        return self._break_anew(place, 1, pieces)
 
     def join(self, sentence: int) -> int:
         """Make one sentence of this one and the next."""

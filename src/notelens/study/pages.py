@@ -6,7 +6,7 @@ import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.stats.coders import CORRECTION, MEMOS
-from notelens.stats.sampling import SAMPLE_COLUMNS
+from notelens.stats.sample_record import SAMPLE_COLUMNS
 from notelens.study import contents, disputes
 from notelens.study.documents import Documents
 from notelens.study.reviewrows import DOCUMENT, OWN_COLUMNS, SENTENCE
@@ -44,6 +44,7 @@ def page(documents: Documents, document: int, coder: str, queue: str) -> dict[st
         "name": documents.name(document),
         "facts": _facts(corpus),
         "version": store.version(document, coder),
+        "layout": store.layout(),
         "blind": "settle" if queue == "settle" else documents.blindness(document, coder),
         "is_absent": document in store.setting("absent", []),
         "memos": written.get(None, []),

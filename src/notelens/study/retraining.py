@@ -179,7 +179,7 @@ def doubts(store: str, training: dict[str, Any]) -> list[tuple[int, str, bool]] 
             return None
     scores = crossed.frame["scores"].struct.unnest()
     gold, judged = crossed.with_parents().label_matrix(scores.columns), crossed.judged_matrix(scores.columns)
-    rows, columns, _ = probably_miscoded(gold, scores.to_numpy() * judged)
+    rows, columns, _ = probably_miscoded(gold, scores.to_numpy(), judged)
     return [
         (crossed.frame[SENTENCE][row], now.keys[scores.columns[column]], bool(gold[row, column]))
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from notelens.core.corpus import PEOPLE_COLUMNS, Corpus
+from notelens import findings
+from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.models.model import Model
-from notelens.stats.sampling import draw_sample
 from notelens.study import contents, queues
 from notelens.study.documents import Documents
 from notelens.study.reviewrows import DOCUMENT
@@ -29,8 +29,11 @@ def draw(
         raise NotelensError(
             f"Choose a size from 1 to {left:,}, the number of documents that are not in the sample."
         )
-    corpus = Corpus(documents.sentences.drop(*PEOPLE_COLUMNS, "coder", "queue", "input_file", strict=False))
-    sample = contents.sample_of(draw_sample(corpus, size, _unit(documents), by, seed).frame)
+    with documents.store.transaction() as database:
+        corpus = contents.read_corpus(database, documents.source, numbered=True)
+    sample = contents.sample_of(
+        findings.sample(corpus, size, by=by, seed=seed, focus=focus, model=model).frame
+    )
     assert sample is not None
     return sample
 

@@ -26,13 +26,13 @@ class Query:
     status: Status = "any"
     label: str | None = None  # it, or a label under it
     everyone: bool = False  # other coders' labels count and are shown too
-    start: int = 0
+    after: int | None = None  # the last sentence of the page before
 
 
 def search(
     documents: Documents, coder: str, query: Query, suggested: Mapping[str, list[int]]
 ) -> dict[str, Any]:
-    """The counts of matching sentences and documents, and a page of `hits` with the words found as `marks`."""
+    """The counts of matching sentences and documents, and a page of `hits`, and how many are `left` after it."""
     above = labels.above(documents.store.labels())
     keys = [query.label, *(key for key, line in above.items() if query.label in line)] if query.label else []
     has_label = pl.col("labels").list.eval(pl.element().is_in(keys)).list.any() if keys else pl.lit(True)
@@ -46,7 +46,13 @@ def search(
         hidden = 0 if query.everyone else len(rows.filter(by_others & ~is_own))
         rows = rows.filter(is_own | (by_others & query.everyone))
 
-    page = rows.slice(query.start, PAGE)
+    reached = None if query.after is None else documents.sentences[SENTENCE].index_of(query.after)
+    later = (
+        rows
+        if reached is None
+        else rows.join(documents.sentences[reached + 1 :], SENTENCE, "semi", maintain_order="left")
+    )
+    page = later.head(PAGE)
     names = names_of(documents.sentences.join(page, SENTENCE, "semi"))
     versions = {number: documents.store.version(number, coder) for number in names}
     hits = []
@@ -58,7 +64,8 @@ def search(
             "votes": theirs.select("coder", "labels").to_dicts(),
         }
         hits.append(shown | place | found)
-    return {"sentences": len(rows), "documents": rows[DOCUMENT].n_unique(), "hidden": hidden, "hits": hits}
+    counts = {"sentences": len(rows), "documents": rows[DOCUMENT].n_unique(), "hidden": hidden}
+    return counts | {"hits": hits, "left": len(later) - len(hits)}
 
 
 def _in_state(

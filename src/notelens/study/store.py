@@ -100,6 +100,13 @@ class Store:
         """A number that grows with any change to the coding, the labels, the documents or the sample."""
         return self.query("SELECT coalesce(max(id), 0) FROM actions")[0][0]
 
+    def layout(self) -> int:
+        """A number that grows with any change to the codebook or the sample, which puts open pages out of date."""
+        query = (
+            "SELECT coalesce(max(id), 0) FROM actions WHERE document IS NULL AND kind IN ('labels', 'sample')"
+        )
+        return self.query(query)[0][0]
+
     def version(self, document: int, coder: str) -> int:
         """A number that grows with any change to what the coder sees of a document, and with each draw."""
         query = """
@@ -156,8 +163,8 @@ class Store:
         with self.transaction(writing=True) as database:
             database.executemany("INSERT INTO memos VALUES (?, ?, ?, ?)", ((action, *memo) for memo in memos))
 
-    def set_undone(self, action: int, coder: str, is_undone: bool) -> None:
-        """Undo or redo one of the coder's actions, unless later work in its document may rest on it."""
+    def set_undone(self, action: int, coder: str, is_undone: bool) -> int:
+        """Undo or redo one of the coder's actions, unless later work may rest on it. Returns the new version."""
         insert = f"""
             INSERT INTO actions (kind, document, coder, queue, is_public, {"undoes" if is_undone else "redoes"})
             SELECT kind, document, coder, queue, is_public, id FROM actions AS wanted
@@ -169,6 +176,7 @@ class Store:
             if not database.execute(insert, (action, coder, is_undone)).rowcount:
                 raise Conflict("It has been changed since, in another tab, by another coder or in the input.")
             database.execute("UPDATE actions SET is_undone = ? WHERE id = ?", (is_undone, action))
+            return self.revision()
 
     def append(self, role: str, rows: pl.DataFrame) -> None:
         """Add rows to `source`, in one of the roles that `schema` describes."""

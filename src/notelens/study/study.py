@@ -1,6 +1,6 @@
 """An open study: its store, its documents as they stand, and the model that learns from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,6 @@ from notelens.study.guide import Guide
 from notelens.study.learner import Learner
 from notelens.study.progress import progress
 from notelens.study.store import Store
-from notelens.study.updating import Changes, update
 
 
 @dataclass(frozen=True)
@@ -99,15 +98,9 @@ class Study:
             else next((each for each in coders if each.casefold() == name.casefold()), name)
         )
 
-    def add(self, corpus: Corpus, is_whole: bool = False) -> Changes:
-        """Take in more documents, coding, metadata or a codebook. `is_whole` if it is all the study's input."""
-        return update(self.store, corpus, is_whole)
-
-    def draw_sample(self, size: int, by: str | None = None, focus: Sequence[str] | str | None = None) -> None:
-        """Draw `size` documents, or as many more: within strata `by`, or by the model's doubt of `focus` labels."""
-        labels = [focus] if isinstance(focus, str) else list(focus or ())
-        model = self.learner.fresh_model() if labels else None
-        self.store.set_sample(sample.draw(self.documents, size, self.preferences.seed, by, labels, model))
+    def draw_sample(self, size: int) -> None:
+        """Draw a simple random sample of `size` documents, or add as many to the one that there is."""
+        self.store.set_sample(sample.draw(self.documents, size, self.preferences.seed))
 
     def take_back_sample(self) -> None:
         """Forget the latest draw, unless some of it is coded."""

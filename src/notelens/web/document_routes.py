@@ -98,12 +98,10 @@ def _changing(study: Study) -> APIRouter:
 
     @router.post("/undo")
     def undo(asked: messages.Undo) -> dict:
-        store.set_undone(asked.action, asked.coder, True)
-        return {}
+        return {"version": store.set_undone(asked.action, asked.coder, True)}
 
     @router.post("/redo")
     def redo(asked: messages.Undo) -> dict:
-        store.set_undone(asked.action, asked.coder, False)
-        return {}
+        return {"version": store.set_undone(asked.action, asked.coder, False)}
 
     return router

@@ -71,7 +71,7 @@ class Join(Change):
 
 
 class Split(Join):
-    at: Number
+    at: Annotated[list[Number], Field(min_length=1)]
 
 
 class Undo(FromCoder):
@@ -83,7 +83,7 @@ class Search(FromCoder):
     status: Status = "any"
     label: str | None = None
     everyone: bool = False
-    start: Number = 0
+    after: Number | None = None
 
 
 class NewLabel(BaseModel):

@@ -46,8 +46,7 @@ def routes(study: Study) -> APIRouter:
             "labels": list(map(asdict, labels)),
             "progress": study.progress(asked.coder or None if asked else None),
             "model": suggestions.model_status(learner, labels),
-            # An open document is out of date once this changes.
-            "layout": store.query("SELECT max(id) FROM actions WHERE kind IN ('labels', 'sample')")[0][0],
+            "layout": store.layout(),
         }
 
     @router.post("/next")

@@ -1,16 +1,16 @@
-// Finding a label by name, reading its definition, and adding, renaming or removing one.
+// Finding a label by name, and reading its definition.
 
+import { byId, fill, make, openDialog } from "../dom.js";
+import { openEditor } from "./codebook.js";
 import { selection, toggle } from "./coding.js";
-import { byId, fill, make, onSubmit, openDialog } from "../dom.js";
-import { ask, current, state } from "./state.js";
-import { refresh } from "./travel.js";
+import { listLabel } from "./search.js";
+import { current, state } from "./state.js";
+import { focusCursor } from "./view.js";
 
 const input = byId("finder-text");
-const form = byId("editor").querySelector("form");
 let choices = [];
 let chosen = 0;
 let words = null; // selected before the box opened
-let edited = null;
 
 function highlight(place) {
   const items = [...byId("finder-list").children];
@@ -26,7 +26,7 @@ function list() {
   const isExact = (label) => label.name.toLowerCase() === typed.toLowerCase();
   choices = state.labels.filter((label) => place(label) >= 0);
   choices.sort((a, b) => isExact(b) - isExact(a) || place(a) - place(b));
-  if (!choices.some(isExact)) choices.push({ name: typed, definition: "", phrases: [] });
+  if (!choices.some(isExact)) choices.push({ name: typed, definition: "", phrases: [], parent: null });
   const item = (label, at) =>
     make(
       "li",
@@ -46,53 +46,39 @@ export function find() {
 }
 
 function choose() {
-  const { key } = choices[chosen];
-  if (key === undefined || !current()) return edit();
+  const label = choices[chosen];
+  if (label.key === undefined || !current()) return edit();
   byId("finder").close();
+  apply(label.key);
+}
+
+function apply(key) {
+  if (current().is_locked) return;
+  focusCursor();
   toggle(key, words);
 }
 
+// A new label goes on the words that were selected for it.
 function edit() {
-  edited = choices[chosen];
   byId("finder").close();
-  byId("editor-title").textContent = edited.key === undefined ? "Add a label" : "Edit the label";
-  byId("editor-remove").hidden = edited.key === undefined;
-  form.elements.label.value = edited.name;
-  form.elements.definition.value = edited.definition;
-  form.elements.phrases.value = edited.phrases.join("\n");
-  openDialog("editor");
+  openEditor(choices[chosen], (key) => words && current() && apply(key));
+}
+
+function listSentences() {
+  const { key } = choices[chosen];
+  if (key === undefined) return;
+  byId("finder").close();
+  listLabel(key);
 }
 
 input.oninput = list;
 byId("finder-choose").onclick = choose;
 byId("finder-edit").onclick = edit;
+byId("finder-list-all").onclick = listSentences;
 byId("finder").onkeydown = (event) => {
-  const keys = { ArrowDown: () => highlight(chosen + 1), ArrowUp: () => highlight(chosen - 1), F2: edit };
+  const keys = { ArrowDown: () => highlight(chosen + 1), ArrowUp: () => highlight(chosen - 1), F2: edit, F3: listSentences };
   if (!event.target.matches("button")) keys.Enter = choose;
   if (!keys[event.key] || event.isComposing) return;
   event.preventDefault();
   keys[event.key]();
-};
-
-onSubmit(form, async ({ label, definition, phrases }) => {
-  const lines = phrases.value.split("\n").map((line) => line.trim());
-  const code = { label: label.value, definition: definition.value.trim(), phrases: lines.filter(Boolean) };
-  const before = { label: edited.name, definition: edited.definition, phrases: edited.phrases };
-  if (edited.key === undefined) await ask("add-label", { code });
-  else await ask("edit-label", { key: edited.key, before, code });
-  await refresh();
-  byId("editor").close();
-});
-
-byId("editor-remove").onclick = async () => {
-  try {
-    await ask("remove-label", { key: edited.key });
-    for (const sentence of state.document?.sentences ?? []) {
-      sentence.suggested = sentence.suggested.filter((key) => key !== edited.key);
-    }
-    await refresh();
-    byId("editor").close();
-  } catch (error) {
-    form.querySelector(".problem").textContent = error.message;
-  }
 };

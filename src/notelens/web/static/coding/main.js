@@ -1,80 +1,13 @@
-// The start of a session, and which key or button does what.
+// The start of a session: who is coding, and where she begins.
 
-import * as coding from "./coding.js";
-import * as dialogs from "./dialogs.js";
-import { byId, fill, notify, onSubmit, openDialog } from "../dom.js";
-import { find } from "./labels.js";
-import { drag } from "./regions.js";
-import { settled } from "./saving.js";
-import { ask, current, state } from "./state.js";
-import { enterQueue, goBack, goOn, isBusy, keepUp, open, refresh, rest, travel } from "./travel.js";
+import { byId, fill, make, notify, onSubmit, openDialog } from "../dom.js";
+import "./commands.js";
+import { listLabel } from "./search.js";
+import { ask, remember, remembered, state } from "./state.js";
+import { enterQueue, keepUp, open, refresh, setTrail, travel } from "./travel.js";
 import { focusCursor } from "./view.js";
 
-const ON_A_SENTENCE = {
-  accept: coding.accept,
-  reject: coding.reject,
-  toggle: coding.toggle,
-  nothing: coding.nothing,
-  finish: coding.finish,
-  unread: coding.unread,
-  why: dialogs.why,
-  up: () => coding.moveTo(state.position - 1),
-  down: () => coding.moveTo(state.position + 1),
-  next: () => travel(goOn),
-};
-const ANYWHERE = {
-  undo: coding.undo,
-  previous: () => travel(goBack),
-  find,
-  search: dialogs.search,
-  export: dialogs.exportFile,
-  model: dialogs.model,
-  help: () => openDialog("help"),
-  pause: () => rest("Paused", "The text is hidden. Take as long as you need."),
-  dismiss: () => notify(""),
-  retrain: () => settled().then(() => ask("retrain")).then(refresh).catch((error) => notify(error.message)),
-};
-const KEYS = {
-  enter: "accept", x: "reject", n: "nothing", 0: "nothing", delete: "unread", backspace: "unread",
-  w: "why", z: "undo", l: "find", "/": "search", "?": "help", escape: "pause",
-  arrowup: "up", k: "up", arrowdown: "down", j: "down", arrowleft: "previous", arrowright: "next",
-};
-
-function run(command, label) {
-  if (command in ANYWHERE) ANYWHERE[command]();
-  else if (current() && !isBusy()) ON_A_SENTENCE[command](label);
-}
-
-addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase();
-  const isTaken = event.target.matches("input") || (key === "enter" && event.target.matches("button"));
-  if (isTaken || event.defaultPrevented || document.querySelector("dialog[open]") || event.altKey) return;
-  if ((event.ctrlKey || event.metaKey) && (key !== "z" || event.shiftKey)) return;
-  const label = state.labels.find(({ shortcut }) => shortcut === key);
-  const command = label ? "toggle" : key === "enter" && event.shiftKey ? "finish" : KEYS[key];
-  if (!command) return;
-  event.preventDefault();
-  // A key held down must not decide on sentences that nobody has read.
-  if (!event.repeat || command === "up" || command === "down") run(command, label?.key);
-});
-
-addEventListener("click", ({ target, detail: isMouse }) => {
-  const { command, label, queue, close } = target.closest("button")?.dataset ?? {};
-  if (close !== undefined) target.closest("dialog").close();
-  if (queue) travel(() => enterQueue(queue));
-  if (command) run(command, label);
-  if (command && (isMouse || command === "dismiss")) focusCursor();
-});
-
-// Pressing a label's button must leave the selected words selected.
-byId("labels").onmousedown = (event) => event.preventDefault();
-
-byId("sentences").onpointerdown = (event) => {
-  const row = event.target.closest(".sentence");
-  if (!row || isBusy()) return;
-  coding.point(Number(row.dataset.at));
-  if (event.target.matches(".handle")) drag(event, current(), coding.adjust);
-};
+const welcome = byId("welcome").querySelector("form");
 
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.onclose = () => {
@@ -84,32 +17,74 @@ for (const dialog of document.querySelectorAll("dialog")) {
   };
 }
 
-onSubmit(byId("draw"), async ({ size }) => {
-  await ask("draw-sample", { size: size.valueAsNumber });
-  await travel(() => enterQueue("sample"));
+// Another screen may name a place after the #: queue=NAME, document=N&sentence=M, or label=KEY.
+async function follow(place = {}) {
+  const link = new URLSearchParams(location.hash.slice(1));
+  history.replaceState(null, "", location.pathname);
+  const queue = [...document.querySelectorAll("[data-queue]")].find((button) => button.dataset.queue === link.get("queue"));
+  if (link.has("document")) {
+    state.queue = "search";
+    await open(Number(link.get("document")), link.has("sentence") ? Number(link.get("sentence")) : undefined);
+  } else if (queue && queue.dataset.queue !== place.queue) await enterQueue(queue.dataset.queue);
+  else if (place.queue) await (place.document === null ? enterQueue(place.queue) : open(place.document, place.sentence));
+  await refresh();
+  return link.get("label");
+}
+
+async function goTo(place) {
+  let label = null;
+  await travel(async () => (label = await follow(place)));
+  byId("welcome").close();
+  document.body.classList.toggle("resting", byId("rest").open);
+  if (label === null) focusCursor();
+  else listLabel(label);
+}
+
+async function begin(coder, batch) {
+  const place = await ask("resume", { coder, batch });
+  const before = remembered();
+  Object.assign(state, { coder: place.coder, batchSize: batch, queue: place.queue, undoable: place.undoable });
+  state.batch = new Set(before.coder === place.coder ? before.batch : []);
+  remember();
+  setTrail(place.trail);
+  await refresh();
+  await goTo(place);
+  keepUp();
+  addEventListener("hashchange", () => goTo());
+}
+
+onSubmit(welcome, ({ coder, batch }) => {
+  const name = coder.value.trim() || welcome.querySelector("[name=known]:checked")?.value;
+  if (!name) throw new Error("Choose your name, or type a new one.");
+  return begin(name, batch.valueAsNumber);
 });
 
-const welcome = byId("welcome").querySelector("form");
-onSubmit(welcome, async ({ coder, batch }) => {
-  const place = await ask("resume", { coder: coder.value.trim() });
-  Object.assign(state, { coder: coder.value.trim(), batchSize: batch.valueAsNumber });
-  Object.assign(state, { queue: place.queue, undoable: place.undoable });
-  sessionStorage.setItem("choices", JSON.stringify({ coder: state.coder, batch: state.batchSize }));
-  await refresh();
-  await travel(() => (place.document === null ? enterQueue(place.queue) : open(place.document)));
-  byId("welcome").close();
-  keepUp();
-});
+// A known name is chosen, and never filled in unasked, so that nobody codes under another's by pressing Enter.
+function offerCoders(coders, chosen) {
+  const { coder } = welcome.elements;
+  const choice = (name) => {
+    const radio = make("input", { type: "radio", name: "known", value: name, onchange: () => (coder.value = "") });
+    return make("label", { class: "check" }, Object.assign(radio, { checked: name === chosen }), make("bdi", {}, name));
+  };
+  fill(byId("coders").lastElementChild, coders.map(choice));
+  byId("coders").hidden = !coders.length;
+  if (coders.length) byId("coder-label").textContent = "Or someone new";
+  coder.value = coders.includes(chosen) ? "" : chosen ?? "";
+  coder.oninput = () => welcome.querySelectorAll("[name=known]").forEach((radio) => (radio.checked = false));
+  openDialog("welcome");
+  (chosen ? welcome.querySelector(".primary") : welcome.querySelector("[name=known]") ?? coder).focus();
+}
 
 try {
-  const start = { ...(await ask("start")), ...JSON.parse(sessionStorage.getItem("choices")) };
+  const start = await ask("start");
+  const { coder = start.coder } = remembered();
+  state.shortcuts = start.shortcuts;
   byId("study").textContent = start.name;
-  fill(byId("coders"), start.coders.map((name) => new Option(name)));
   fill(byId("export").querySelector("select"), start.formats.map(([suffix, name]) => new Option(name, suffix)));
-  welcome.elements.coder.value = start.coder;
   welcome.elements.batch.value = start.batch;
-  if (start.is_resumed) welcome.querySelector("button").textContent = "Continue where you stopped";
-  openDialog("welcome");
+  // She has read the content note in this tab, and has only been to another screen.
+  if (remembered().coder && location.hash) await begin(coder, start.batch);
+  else offerCoders(start.coders, coder);
 } catch (error) {
   notify(error.message);
 }
