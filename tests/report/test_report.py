@@ -261,6 +261,6 @@ def test_the_encoder_and_the_teacher_are_described_from_the_card():
         "teacher": "org/judge",
         "teacher_judgements": 1200,
     }
-    said = " ".join(model_words.sources({"chosen": chosen}))
+    said = " ".join(model_words.sources({"chosen": chosen, "settings": {}}))
     assert all(part in said for part in ("org/small (revision 0123456)", "definitions", "org/judge", "1,200"))
-    assert model_words.sources({"chosen": {}}) == []
+    assert model_words.sources({"chosen": {}, "settings": {}}) == []

@@ -4,6 +4,7 @@ Each takes in only figures that its prevalence tables show, so that none is an e
 """
 
 from collections.abc import Sequence
+from itertools import count as count_from
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from notelens.findings.analysis import Analysis
 from notelens.report.content import Grid
 from notelens.stats import patterns
-from notelens.stats.disclosure import SMALLEST_SHOWN, writers_with
+from notelens.stats.disclosure import SMALLEST_SHOWN
 from notelens.stats.metrics import count, sum_by_group
 from notelens.stats.units import Grouping
 from notelens.stats.verdicts import label_verdicts
@@ -43,7 +44,8 @@ class Tables:
         # A weighted share is a second equation in a label's hidden cells, beside their sum.
         is_even = np.array([len(np.unique(each[each > 0])) <= 1 for each in self.weights.T])
         # A parent's figures, less its shown children's, would be the hidden ones'.
-        self.is_safe = self.shown[:, 0] & (is_even | self.shown.all(axis=1)) & ~prepared.below.any(axis=1)
+        self.is_leaf = ~prepared.below.any(axis=1)
+        self.is_safe = self.shown[:, 0] & (is_even | self.shown.all(axis=1)) & self.is_leaf
         self.is_safe &= (self.flags & (self.weights > 0)).any(axis=0) & ~self.rows.unreached.any(axis=0)
 
     def together(self) -> Grid:
@@ -86,46 +88,35 @@ class Tables:
     def errors(self, predicted: np.ndarray) -> dict[str, dict[str, dict[str, Any] | None]]:
         """By column and group, the pooled scores of `predicted` (rows x all labels) on the coded sample."""
         predicted = predicted[:, [self.analysis.labels.index(label) for label in self.labels]]
-        judged, sample = self.weights > 0, self.weights.any(axis=1)
-        is_leaf = ~np.isin(
-            self.labels, [code.parent for code in self.analysis.corpus.codebook if code.parent]
-        )
-
-        def scores(rows: np.ndarray, labels: np.ndarray) -> dict[str, Any] | None:
-            labels, rows = labels & is_leaf & self.shown[:, 0], rows & sample
-            gold, given = ((each & judged)[:, labels] for each in (self.flags, predicted))
-            writers = self.rows.writers[rows]
-            if not rows.any() or writers_with(gold[rows].any(axis=1)[:, None], writers)[0] < (
-                SMALLEST_SHOWN if self.hides else 1
-            ):
-                return None
-            # Micro scores are those of one label with a row for every pair.
-            (entry,) = label_verdicts(
-                gold[rows].reshape(-1, 1), given[rows].reshape(-1, 1), None, writers.repeat(labels.sum())
-            )
-            return entry | {
-                "labels": int(labels.sum()),
-                "overall": float(count(gold[sample], given[sample]).micro().f1),
+        found, cell = {}, count_from(1)
+        for grouping in self.groupings:
+            cells = {name: next(cell) for name in grouping.names}
+            found[grouping.column] = {
+                name: self._scores(predicted, self.members[:, at], self.shown[:, at])
+                for name, at in cells.items()
             }
-
-        places = iter(range(1, self.members.shape[1]))
-        found = {
-            each.column: {
-                name: scores(self.members[:, at], self.shown[:, at])
-                for name, at in zip(each.names, places, strict=False)
-            }
-            for each in self.groupings
-        }
         words = self.analysis.corpus.frame["text"].str.count_matches(r"\w+").to_numpy()
         lengths = np.digitize(words, list(LENGTHS.values())) - 1
         found[f"Length of the {self.analysis.row_unit}"] = {
-            name: scores(lengths == number, np.ones(len(self.labels), bool))
+            name: self._scores(predicted, lengths == number, self.shown[:, 0])
             for number, name in enumerate(LENGTHS)
-            if (sample & (lengths == number)).any()
+            if self.weights[lengths == number].any()
         }
-        return {
-            column: groups for column, groups in found.items() if len(groups) > 1 and any(groups.values())
-        }
+        return {column: each for column, each in found.items() if len(each) > 1 and any(each.values())}
+
+    def _scores(self, predicted: np.ndarray, rows: np.ndarray, shown: np.ndarray) -> dict[str, Any] | None:
+        """Micro scores in these rows, and in the whole sample, of the `shown` labels; None with too few writers."""
+        labels, sample = shown & self.shown[:, 0] & self.is_leaf, self.weights.any(axis=1)
+        gold, given = (
+            (each & (self.weights > 0))[np.ix_(sample, labels)] for each in (self.flags, predicted)
+        )
+        rows, writers = rows[sample], self.rows.writers[sample]
+        if len(np.unique(writers[rows & gold.any(axis=1)])) < (SMALLEST_SHOWN if self.hides else 1):
+            return None
+        # Micro scores are those of one label with a row for every pair.
+        pairs = (gold[rows].reshape(-1, 1), given[rows].reshape(-1, 1))
+        (entry,) = label_verdicts(*pairs, None, writers[rows].repeat(labels.sum()))
+        return entry | {"labels": int(labels.sum()), "overall": float(count(gold, given).micro().f1)}
 
     def _grid(self, columns: np.ndarray, shares: np.ndarray, hidden: np.ndarray) -> Grid:
         return Grid([self.labels[column] for column in columns], np.where(hidden, np.nan, shares), hidden)

@@ -3,7 +3,6 @@
 from pathlib import PureWindowsPath
 from typing import Any
 
-from notelens.core.errors import NotelensError
 from notelens.recipes import recipe_named
 
 Card = dict[str, Any]
@@ -18,11 +17,14 @@ RECIPES = {
     "nrc-latent": ("a sequence model that learns which words carry each label", ("nrc",)),
     "oslo": ("a linear classifier with its own features and costs for each label", ("oslo",)),
 }
+_TOLD_BY_SOURCES = ("encoder", "encoders", "teacher", "teacher_model", "remote_teacher")
 
 
 def sources(card: Card) -> list[str]:
     """Sentences on the pretrained encoders, the definitions and the teacher that the model learned from."""
     chosen, said = card["chosen"], []
+    if tuned := card["settings"].get("encoder"):
+        said.append(f"The fine-tuned model began as {_pretrained(tuned)}.")
     if encoders := chosen.get("encoders"):
         named = " and ".join(map(_pretrained, encoders))
         likeness = (
@@ -30,12 +32,11 @@ def sources(card: Card) -> list[str]:
         )
         noun = "encoders" if encoders[1:] else "encoder"
         said.append(
-            f"Their scores were combined with those from the frozen pretrained {noun} {named}{likeness}."
+            f"Its scores were combined with those from the frozen pretrained {noun} {named}{likeness}."
         )
     if teacher := chosen.get("teacher"):
-        name = "a language model on a server" if "://" in teacher else f"the model {_pretrained(teacher)}"
         said.append(
-            f"A teacher, {name}, judged {chosen['teacher_judgements']:,} pairs of a text and a definition. Its "
+            f"A teacher, {_pretrained(teacher)}, judged {chosen['teacher_judgements']:,} pairs of a text and a definition. Its "
             "judgements helped to train the classifier, and never counted as people's coding."
         )
     return said
@@ -43,14 +44,11 @@ def sources(card: Card) -> list[str]:
 
 def settings(card: Card) -> str:
     """The settings that differ from the recipe's defaults, as a phrase: "its default settings, but ..."."""
-    try:
-        defaults = recipe_named(card["recipe"]).resolve({})
-    except NotelensError:  # its extra is not installed here
-        defaults = {}
+    defaults = recipe_named(card["recipe"]).resolve({})
     changed = [
         f"{name.replace('_', ' ')} set to {_plain(value)}"
         for name, value in card["settings"].items()
-        if _plain(value) != _plain(defaults.get(name))
+        if _plain(value) != _plain(defaults.get(name)) and name not in _TOLD_BY_SOURCES
     ]
     return "its default settings" + (f", but with {'; '.join(changed)}" if changed else "")
 

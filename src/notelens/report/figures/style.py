@@ -53,7 +53,9 @@ def drawing(text: str) -> Iterator[bool]:
 def _fonts_for(missing: frozenset[int]) -> tuple[list[str], bool]:
     families = []
     # Matplotlib's Last Resort font has a placeholder for every letter.
-    regular = (font for font in font_manager.fontManager.ttflist if font.weight in (400, "normal"))
+    regular = (
+        font for font in font_manager.fontManager.ttflist if (font.style, font.weight) == ("normal", 400)
+    )
     names = {font.name for font in regular if not font.name.startswith("Last Resort")}
     for name in sorted(names, key=lambda name: ("Sans" not in name, name)):
         if missing and (found := missing & _letters_of(name)):
