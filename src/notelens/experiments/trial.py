@@ -148,8 +148,9 @@ class Trial:
 
     def _names(self, floor: int) -> list[str]:
         """The labels as the tables show them. The name of one under the floor may be a writer's own words."""
-        sets = [corpus for corpus in (self.train, self.test) if corpus is not None]
-        writers = sum(writers_with(each.label_matrix(self.labels), each.groups) for each in sets)
+        writers = writers_with(self.train.label_matrix(self.labels), self._whole.writers)
+        if self.test is not None:
+            writers += writers_with(self.gold, self.test.writers)
         numbers = np.cumsum(is_rare := np.less(writers, floor))
         return [f"(rare label {numbers[at]})" if is_rare[at] else name for at, name in enumerate(self.labels)]
 

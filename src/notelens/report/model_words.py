@@ -36,8 +36,8 @@ def sources(card: Card) -> list[str]:
         )
     if teacher := chosen.get("teacher"):
         said.append(
-            f"A teacher, {_pretrained(teacher)}, judged {chosen['teacher_judgements']:,} pairs of a text and a definition. Its "
-            "judgements helped to train the classifier, and never counted as people's coding."
+            f"A teacher, {_pretrained(teacher)}, judged {chosen['teacher_judgements']:,} pairs of a text and a "
+            "definition. Its judgements helped to train the classifier, and never counted as people's coding."
         )
     return said
 
