@@ -31,9 +31,11 @@ def test_a_model_and_its_own_output_score_the_same(cli, planted, tmp_path):
 def test_a_models_own_training_rows_are_scored_out_of_fold(cli, planted, tmp_path):
     corpus = planted(100)
     coin = np.random.default_rng(0).random(500) < 0.5
-    corpus = corpus.with_frame(
-        corpus.frame.with_columns(labels=pl.Series([["coin"] * int(each) for each in coin]))
-    )
+    labels = [
+        ["coin"] if heads else given
+        for given, heads in zip(corpus.frame["labels"].to_list(), coin, strict=True)
+    ]
+    corpus = corpus.with_frame(corpus.frame.with_columns(labels=pl.Series(labels)))
     notelens.train(corpus).save(tmp_path / "m.notelens")
     notelens.write(corpus, tmp_path / "coded.csv")
     command = ("evaluate", tmp_path / "coded.csv", "-m", tmp_path / "m.notelens", "--json")
@@ -41,7 +43,8 @@ def test_a_models_own_training_rows_are_scored_out_of_fold(cli, planted, tmp_pat
     assert honest["out_of_fold"] and not as_it_is["out_of_fold"]
     assert honest["labels"]["coin"]["verdict"] == "no better than always yes"
     assert honest["labels"]["coin"]["baseline"] == pytest.approx(2 * coin.mean() / (1 + coin.mean()))
-    assert honest["micro"]["precision"] < min(0.56, as_it_is["micro"]["precision"])
+    crossed = json.loads(cli("crossval", tmp_path / "coded.csv", "--folds", 5, "--json").out)
+    assert honest["labels"] == crossed["labels"] and honest["micro"]["f1"] < as_it_is["micro"]["f1"]
 
 
 def test_pairs_that_nobody_judged_are_not_scored():

@@ -98,7 +98,11 @@ def test_odds_that_would_give_a_small_count_away_are_hidden(letters):
         letters(),
         labels=pl.when(few & ((ROW % 3 == 0) | (pl.col("site") == "west"))).then(pl.lit(["a"])).otherwise([]),
     )
-    assert regress(corpus, "site")["labels"]["a"] == {}
+    assert not {"site[T.west]", "Intercept"} & set(regress(corpus, "site")["labels"]["a"])
+    adjusted = regress(corpus, "site + age")
+    assert "age" in adjusted["labels"]["a"] and "site[T.west]" not in adjusted["labels"]["a"]
+    assert "Hidden for 'site: west against east'" in " ".join(adjusted["messages"]["a"])
+    assert regress(edited(corpus, west=(pl.col("site") == "west").cast(int)), "west")["labels"]["a"] == {}
     assert "site[T.west]" in regress(corpus, "site", show_small=True)["labels"]["a"]
 
 

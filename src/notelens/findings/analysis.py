@@ -16,6 +16,7 @@ from notelens.findings.prepared import Prepared, weigh
 from notelens.findings.scoring import Scoring, score_study
 from notelens.models.model import STARTER_NOTICE, Model, load, starter_codebook
 from notelens.recipes.train import train
+from notelens.stats.covariates import covariates
 from notelens.stats.design import Design, find_design
 from notelens.stats.evaluation import group_name
 from notelens.stats.sampling import one_row_each
@@ -143,7 +144,7 @@ class Analysis:
                     ]
                 )
             )
-        formula = odds.Formula.of(self.corpus, on, self.unit, lambda by: self.groupings(by, show_small)[0])
+        formula = covariates(self.corpus, on, self.unit, lambda by: self.groupings(by, show_small)[0])
         return odds.regress(
             self.prepared(formula.columns, show_small), formula, self.groupings(beside, show_small)
         )

@@ -1,215 +1,168 @@
 """The result of `regress`: each label's log odds by covariate, or the reason that it has none."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from notelens.core import progress
-from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.findings.prepared import Prepared
-from notelens.stats.columns import grouped_values
-from notelens.stats.covariates import INTERCEPT, Coded, code_variable, parse_formula, term_columns
+from notelens.stats.covariates import Covariates, Term
 from notelens.stats.disclosure import SMALLEST_SHOWN, is_small, writers_with
 from notelens.stats.intervals import holm
 from notelens.stats.prevalence import SIGNIFICANCE
-from notelens.stats.regression import Fit, Separated, fit_logistic
+from notelens.stats.regression import Fit, Separated, fit_logistic, redundant_column
+from notelens.stats.shares import Units
 from notelens.stats.suppression import withhold
 from notelens.stats.tally import tally_groups
-from notelens.stats.units import Grouping, unit_numbers
+from notelens.stats.units import Grouping
 
-# Coded writers with the label, and without it, that each term needs: Vittinghoff and McCulloch (2007) found
-# intervals to hold from five events a variable.
+# Coded writers with the label, and without it, that each term needs. With fewer, intervals cover too little.
 EVENTS_A_TERM = 5
 # Odds beyond e to this power, as for an intercept at the year 0, can't be written as a number.
 _MOST_LOG_ODDS = 700
+# A correction smaller than this, in log odds, leaves the coded rows' own odds in plain sight.
+_LEAST_MASK = 1e-3
+_INTERVAL = ("estimate", "low", "high")
 
 
-@dataclass(frozen=True)
-class Formula:
-    text: str
-    columns: list[str]
-    terms: dict[str, str]  # each one's title
-    values: np.ndarray  # units x terms, NaN where a value is missing
-    groupings: list[Grouping]  # of the variables that make groups
-    saturated: Grouping | None  # their cross, where the terms say no more and no less than a table of it
-
-    @classmethod
-    def of(cls, corpus: Corpus, text: str, unit: str, grouping_of: Callable[[str], Grouping]) -> "Formula":
-        """Read the formula's variables from the corpus's metadata, one value a unit."""
-        effects = parse_formula(text, corpus.metadata_columns)
-        variables = dict.fromkeys(each for effect in effects for each in effect)
-        coded = {
-            each: code_variable(corpus, each, lambda by: grouped_values(corpus, by), grouping_of)
-            for each in variables
-        }
-        units = unit_numbers(corpus, unit)
-        firsts = np.unique(units, return_index=True)[1]
-        for variable, each in coded.items():
-            if not np.array_equal(each.values[firsts][units], each.values, equal_nan=True):
-                raise NotelensError(
-                    f"{variable.column!r} has several values within some {unit}, so it can't describe them. "
-                    "Count a smaller unit, or leave it out."
-                )
-        terms = term_columns(
-            effects, {name: replace(each, values=each.values[firsts]) for name, each in coded.items()}
-        )
-        groupings = [each.grouping for each in coded.values() if each.grouping]
-        columns = list(dict.fromkeys(each.column for each in variables))
-        return cls(text, columns, terms.titles, terms.values, groupings, _saturated(terms, units))
-
-
-def regress(study: Prepared, formula: Formula, beside: Sequence[Grouping]) -> dict[str, Any]:
+def regress(study: Prepared, given: Covariates, beside: Sequence[Grouping]) -> dict[str, Any]:
     """Fit each label on the units that have every variable. `beside` are the output's other tables' groups."""
-    if study.rows.unreached.any(axis=0).all():
+    unreached = np.broadcast_to(study.rows.unreached.any(axis=0), len(study.labels))
+    if unreached.all():
         raise NotelensError(
             "Some groups of the study had no chance to be coded, so they can't be compared with the others. Draw "
             "a sample from the whole study, or leave those groups out."
         )
-    complete = ~np.isnan(formula.values).any(axis=1)
+    secret, complete = _secret_terms(study, given, beside), ~np.isnan(given.values).any(axis=1)
+    if not complete.any():
+        raise NotelensError(f"No {study.heading['unit']} have a value of every variable. Leave some out.")
     units = study.rows.gather(np.arange(len(study.rows.units)))[0].take(complete)
-    x, coded = formula.values[complete], units.weights.any(axis=1)
-    if column := _redundant(x[coded]):
+    given = replace(given, values=given.values[complete], tables=[each[complete] for each in given.tables])
+    coded = units.weights.any(axis=1)
+    if column := redundant_column(given.values[coded]):
         raise NotelensError(
-            f"Among the coded rows, {list(formula.terms.values())[column]!r} never varies, or follows from the terms "
-            "before it. Leave it out, merge its groups, or code more."
+            f"Among the coded rows, {given.terms[column].title!r} never varies, or follows from the terms before "
+            "it. Leave it out, merge its groups, or code more."
         )
-    is_secret = _secret_labels(study, formula, beside)
-    labels, messages = {}, {}
+    labels: dict[str, dict[str, Any]] = {}
+    messages = {}
     with progress.task("Fitting", len(study.labels)) as advance:
         for column, label in enumerate(study.labels):
-            scores = None if units.scores is None else units.scores[:, column]
-            data = (x, units.truth[:, column], units.label_weights[:, column], units.clusters)
-            if study.rows.unreached[:, min(column, study.rows.unreached.shape[1] - 1)].any():
+            if unreached[column]:
                 labels[label], said = {}, ["The rows where someone looked for it can't stand for the study."]
             else:
-                labels[label], said = _fit_label(formula.terms, *data, scores, bool(is_secret[column]))
+                labels[label], said = _fit_label(given, units, column, secret[:, column])
             messages |= {label: said} if said else {}
             advance(1)
-    for term in formula.terms:
-        cells = [each[term] for each in labels.values() if term in each]
+    for term in given.terms:
+        cells = [each[term.name] for each in labels.values() if term.name in each]
         for cell, adjusted in zip(cells, holm(np.array([cell["p"] for cell in cells])).tolist(), strict=True):
             cell |= {"p_adjusted": adjusted, "clear": adjusted < SIGNIFICANCE}
-    notes = [note for grouping in formula.groupings for note in grouping.notes]
+    notes = [*study.heading["notes"], *given.notes]
     if missing := int((~complete).sum()):
         amount = f"Under {SMALLEST_SHOWN}" if study.hides and is_small(missing) else f"{missing:,}"
         notes.append(f"{amount} {study.heading['unit']} lack a value of some variable, and are left out.")
-    sizes = {"total": len(x), "coded": int(coded.sum())}
+    sizes = {"total": len(coded), "coded": int(coded.sum())}
     return {
         "kind": "regress",
         **study.heading,
-        "notes": [*study.heading["notes"], *notes],
-        "formula": formula.text,
+        "notes": notes,
+        "formula": given.formula,
         **{key: None if study.hides and is_small(size) else size for key, size in sizes.items()},
-        "terms": formula.terms,
+        "terms": {term.name: term.title for term in given.terms},
         "labels": labels,
         "messages": messages,
     }
 
 
 def _fit_label(
-    terms: dict[str, str],
-    x: np.ndarray,
-    truth: np.ndarray,
-    weights: np.ndarray,
-    writers: np.ndarray,
-    scores: np.ndarray | None,
-    is_secret: bool,
+    given: Covariates, units: Units, label: int, secret: np.ndarray
 ) -> tuple[dict[str, Any], list[str]]:
     """One label's figures by term, and why any are missing."""
-    coded, titles = weights > 0, list(terms.values())
+    x, truth, weights = given.values, units.truth[:, label], units.label_weights[:, label]
+    coded = weights > 0
 
     def events(chosen: np.ndarray) -> int:
-        return int(writers_with(np.c_[truth, ~truth][coded & chosen], writers[coded & chosen]).min())
+        return int(writers_with(np.c_[truth, ~truth][coded & chosen], units.clusters[coded & chosen]).min())
 
-    if events(coded) < (needed := max(EVENTS_A_TERM * (len(terms) - 1), SMALLEST_SHOWN)):
+    if events(coded) < (needed := max(EVENTS_A_TERM * (len(given.terms) - 1), SMALLEST_SHOWN)):
         return {}, [
             f"Too few events: these terms need {needed} coded writers with the label, and {needed} without."
         ]
-    if column := _redundant(x[coded]):
+    if column := redundant_column(x[coded]):
         return {}, [
-            f"Where someone looked for it, {titles[column]!r} never varies or follows from other terms."
+            f"Where someone looked for it, {given.terms[column].title!r} adds nothing to the other terms."
         ]
     try:
-        alone = fit_logistic(x, truth, weights, writers)
-        best = alone if scores is None else fit_logistic(x, truth, weights, writers, scores)
+        best = alone = fit_logistic(x, truth, weights, units.clusters)
+        if units.scores is not None:
+            best = fit_logistic(x, truth, weights, units.clusters, units.scores[:, label])
     except Separated as error:
         return {}, [
-            f"Separation at {titles[error.column]!r}: in some part of the coded rows all have the label, or none "
-            "has, so the odds have no finite estimate. Merge groups, or code more."
-        ]
-    if is_secret and np.allclose(best.estimate, alone.estimate, atol=1e-3):
-        return {}, [
-            f"Hidden: the odds would give away a count under {SMALLEST_SHOWN}. Merge groups, or code more."
+            f"Separation at {given.terms[error.column].title!r}: in some part of the coded rows all have the label, "
+            "or none has, so the odds have no finite estimate. Merge groups, or code more."
         ]
     figures, said = {}, []
-    for column, (term, title) in enumerate(terms.items()):
-        if any(events(each) < EVENTS_A_TERM for each in _compared(x, list(terms), column)):
+    for column, term in enumerate(given.terms):
+        if any(events(given.tables[term.table or 0] == group) < EVENTS_A_TERM for group in term.groups):
             said.append(
-                f"Too few events for {title!r}: each group needs {EVENTS_A_TERM} coded writers on either side."
+                f"Too few events for {term.title!r}: each group needs {EVENTS_A_TERM} writers on either side."
             )
-            continue
-        cell: dict[str, Any] = _interval(best, column)
-        odds = np.exp(np.minimum(list(cell.values()), _MOST_LOG_ODDS)).tolist()
-        cell |= dict(zip(("odds_ratio", "odds_low", "odds_high"), odds, strict=True)) | {
-            "p": float(best.p[column])
-        }
-        figures[term] = cell | {
-            "coded_only": dict.fromkeys(Fit._fields[:3]) if is_secret else _interval(alone, column)
-        }
-    return (figures if figures.keys() - {INTERCEPT} else {}), said
+        elif not secret[column] or abs(best.estimate[column] - alone.estimate[column]) > _LEAST_MASK:
+            figures[term.name] = _cell(best, None if secret[column] else alone, column)
+        elif term.groups:
+            said.append(
+                f"Hidden for {term.title!r}: the odds would give away a count under {SMALLEST_SHOWN}."
+            )
+    return (figures if figures.keys() - {given.terms[0].name} else {}), said
 
 
-def _compared(x: np.ndarray, terms: list[str], column: int) -> list[np.ndarray]:
-    """The units of the two groups that a term compares; none for a term that is a quantity."""
-    values = np.unique(x[:, column])
-    if len(values) != 2:
-        return []
-    variable = terms[column].partition("[T.")[0]
-    siblings = [
-        number
-        for number, term in enumerate(terms)
-        if term.startswith(f"{variable}[T.") and term.count("[T.") == 1
-    ]
-    others = x[:, [each for each in siblings if each != column and len(np.unique(x[:, each])) == 2]]
-    return [x[:, column] == values[1], (x[:, column] == values[0]) & ~others.any(axis=1)]
+def _cell(best: Fit, alone: Fit | None, column: int) -> dict[str, Any]:
+    figures = [float(getattr(best, key)[column]) for key in _INTERVAL]
+    odds = np.exp(np.minimum(figures, _MOST_LOG_ODDS)).tolist()
+    return {
+        **dict(zip((*_INTERVAL, "odds_ratio", "odds_low", "odds_high"), figures + odds, strict=True)),
+        "p": float(best.p[column]),
+        "coded_only": {key: alone and float(getattr(alone, key)[column]) for key in _INTERVAL},
+    }
 
 
-def _interval(fit: Fit, column: int) -> dict[str, float]:
-    return {key: float(getattr(fit, key)[column]) for key in Fit._fields[:3]}
+def _secret_terms(study: Prepared, given: Covariates, beside: Sequence[Grouping]) -> np.ndarray:
+    """Booleans, terms x labels: the coded rows' own odds would tell what a table has to hide.
 
-
-def _redundant(x: np.ndarray) -> int | None:
-    """The first column, after the intercept, that adds nothing to those before it."""
-    if len(x) <= x.shape[1]:
-        return None  # too few events, whatever the columns
-    centred = x[:, 1:] - x[:, 1:].mean(axis=0)
-    added = np.abs(np.linalg.qr(centred, mode="r").diagonal())
-    useless = np.flatnonzero(added <= 1e-8 * np.linalg.norm(x[:, 1:], axis=0))
-    return int(useless[0]) + 1 if len(useless) else None
-
-
-def _saturated(terms: Coded, units: np.ndarray) -> Grouping | None:
-    """With one term for each kind of unit, odds ratios and their intervals can be solved for every count."""
-    kinds, member = np.unique(np.nan_to_num(terms.values, nan=np.inf), axis=0, return_inverse=True)
-    complete = np.isfinite(kinds).all(axis=1)
-    if complete.sum() > len(terms.titles):
-        return None
-    rows = np.where(complete, np.cumsum(complete) - 1, -1)[member][units]
-    return Grouping("", [str(number) for number in range(complete.sum())], rows, [])
-
-
-def _secret_labels(study: Prepared, formula: Formula, beside: Sequence[Grouping]) -> np.ndarray:
-    """The labels whose coded rows' own odds would tell what a table of them, or one `beside`, has to hide."""
-    if not study.hides or formula.saturated is None:
-        return np.zeros(len(study.labels), bool)
+    An odds ratio between two groups and its interval can be solved for their four counts, nearly so even where
+    other terms are allowed for. So each term is treated as a table of its groups, in one output with `beside`.
+    """
+    if not study.hides or not given.tables:
+        return np.zeros((len(given.terms), len(study.labels)), bool)
     rows = replace(study.rows, predictions=None, corrects=False)
+    present = [np.unique(table[table >= 0]) for table in given.tables]
+    own = [
+        Grouping(
+            "",
+            list(map(str, groups)),
+            np.where(table < 0, -1, np.searchsorted(groups, table))[rows.units],
+            [],
+        )
+        for table, groups in zip(given.tables, present, strict=True)
+    ]
 
     def hidden(groupings: Sequence[Grouping]) -> np.ndarray:
-        tallies = tally_groups(rows, groupings, finite=False)
-        return withhold(rows, groupings, tallies, study.below, finite=False).counts
+        return withhold(rows, groupings, tally_groups(rows, groupings, False), study.below, False).counts
 
-    before, after = hidden(beside), hidden([*beside, formula.saturated])
-    return (after[: len(before)] & ~before).any(axis=0) | after[len(before) :].any(axis=0)
+    before, after = hidden(beside), hidden([*beside, *own])
+    # The other tables are as they are, so where they would have to hide more, it is the odds that go.
+    clashes = (after[: len(before)] & ~before).any(axis=0) & bool(beside)
+    tables = np.split(after[len(before) :], np.cumsum([len(each) for each in present]))
+
+    def is_secret(term: Term) -> np.ndarray:
+        if term.table is None:
+            return np.zeros(len(clashes), bool)
+        return clashes | tables[term.table][np.isin(present[term.table], term.groups)].any(axis=0)
+
+    secret = np.array([is_secret(term) for term in given.terms])
+    secret[0] = secret.any(axis=0)
+    return secret

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from notelens.stats.covariates import INTERCEPT
 from notelens.stats.disclosure import SMALLEST_SHOWN
+from notelens.stats.formula import INTERCEPT
 
 Table = tuple[list[str], list[list[str]]]  # a header and its rows
 HIDDEN = "*"

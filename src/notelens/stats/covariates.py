@@ -1,137 +1,151 @@
-"""The columns of a regression, from a formula such as `sex + age` or `sex * year + site`.
-
-A formula is parsed and never evaluated, since it may come from a web page.
-"""
+"""The columns of a regression, from the variables of a formula."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
-from notelens.stats.columns import MISSING, kind_of, months_in, numbers_in
-from notelens.stats.units import Grouping
+from notelens.stats.columns import MISSING, grouped_values, kind_of, months_in, numbers_in
+from notelens.stats.formula import INTERCEPT, Variable, parse_formula, quoted  # noqa: F401
+from notelens.stats.units import Grouping, unit_numbers
 
-INTERCEPT = "Intercept"
-# Each needs its own ten or so coded writers on either side of a label, so more can't be meant.
+# Each needs its own five or more coded writers on either side of a label, so more can't be meant.
 MOST_TERMS = 100
-_CALL = re.compile(r"(C|log)\(\s*(`[^`]+`|[^,]+?)\s*(?:,\s*(.+?)\s*)?\)")
+_IN_YEARS = re.compile(r"(?i)(?<![a-z])(years?|age)(?![a-z])")
+
+
+class Term(NamedTuple):
+    name: str
+    title: str
+    # Where it compares groups: which of the covariates' `tables`, and which groups of that.
+    table: int | None = None
+    groups: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
-class Variable:
-    """One variable as written in a formula. `column` may name bands too, as in `age:18,30`."""
-
-    column: str
-    function: str = ""  # "C" makes groups of anything; "log" takes a number's logarithm
-    reference: str | None = None
+class Covariates:
+    formula: str
+    columns: list[str]  # the metadata that it uses, with any bands
+    terms: list[Term]  # the intercept first
+    values: np.ndarray  # units x terms, NaN where a value is missing
+    tables: list[
+        np.ndarray
+    ]  # for each effect that compares groups, each unit's group; -1 where it is missing
+    notes: list[str]
 
 
 @dataclass(frozen=True)
-class Coded:
-    """A variable as columns: one for a number, and one for each group but the reference."""
+class _Coded:
+    """One variable as columns: one for a number, and one for each group but the reference."""
 
-    titles: dict[str, str]  # by term
-    values: np.ndarray  # rows x terms, NaN where the value is missing
-    grouping: Grouping | None = None
-
-
-def quoted(column: str) -> str:
-    """A column's name as a formula must have it."""
-    return column if re.fullmatch(r"\w+", column) else f"`{column}`"
+    terms: list[Term]
+    values: np.ndarray  # rows x terms
+    groups: np.ndarray | None = None  # each row's
+    notes: tuple[str, ...] = ()
 
 
-def parse_formula(formula: str, columns: list[str]) -> list[tuple[Variable, ...]]:
-    """The formula's effects, each one variable or an interaction, with main effects first."""
-    if not formula.strip(" ~+"):
-        raise NotelensError('Name the columns to regress on, as in --on "sex + age".')
-    effects: list[tuple[Variable, ...]] = []
-    for part in _split(formula.strip().removeprefix("~"), "+", columns):
-        variables = list(dict.fromkeys(_variable(each, columns) for each in _split(part, "*", columns)))
-        effects += [each for size in range(len(variables)) for each in combinations(variables, size + 1)]
-    return sorted({frozenset(each): each for each in effects}.values(), key=len)
-
-
-def code_variable(
-    corpus: Corpus,
-    variable: Variable,
-    values_of: Callable[[str], tuple[list[str], np.ndarray]],
-    grouping_of: Callable[[str], Grouping],
-) -> Coded:
-    """Numbers stay numbers and dates become years. The reference group is the first, unless one is named."""
-    column = variable.column
-    names, rows = values_of(column)
-    kind = kind_of(names) if column in corpus.metadata_columns and variable.function != "C" else "groups"
-    if variable.function == "log":
-        numbers = numbers_in(names, column)
-        if (numbers <= 0).any():
-            raise NotelensError(f"log({column}) needs every value of {column!r} to be above 0.")
-        return Coded(
-            {f"log({column})": f"{column}: per unit of its natural logarithm"}, np.log(numbers)[rows, None]
-        )
-    if kind != "groups":
-        amounts = numbers_in(names, column) if kind == "number" else months_in(names, column) / 12
-        step = (
-            "year" if kind == "date" or re.search(r"(?i)(?<![a-z])(years?|age)(?![a-z])", column) else "unit"
-        )
-        return Coded({column: f"{column}: per {step}"}, amounts[rows, None])
-    grouping = grouping_of(column)
-    if not grouping.names:
-        raise NotelensError(f"{grouping.notes[0]} Leave it out, or use --show-small.")
-    present = np.array([name != MISSING for name in names])[rows]
-    levels = [grouping.names[number] for number in np.unique(grouping.rows[present])]
-    if len(levels) < 2:
-        raise NotelensError(
-            f"{column!r} makes fewer than two groups, so there is nothing to compare. Leave it out."
-        )
-    wanted = (variable.reference or levels[0]).casefold()
-    reference = next((level for level in levels if level.casefold() == wanted), None)
-    if reference is None:
-        raise NotelensError(
-            f"{column!r} has no group {variable.reference!r}. Choose from: {', '.join(levels)}."
-        )
-    levels.remove(reference)
-    flags = grouping.rows[:, None] == [grouping.names.index(level) for level in levels]
-    titles = {f"{column}[T.{level}]": f"{column}: {level} against {reference}" for level in levels}
-    return Coded(titles, np.where(present[:, None], flags, np.nan), grouping)
-
-
-def term_columns(effects: list[tuple[Variable, ...]], coded: dict[Variable, Coded]) -> Coded:
-    """The intercept, then each effect's columns. An interaction's are the products of its variables'."""
-    size = 1 + sum(np.prod([len(coded[each].titles) for each in effect]) for effect in effects)
+def covariates(corpus: Corpus, formula: str, unit: str, grouping_of: Callable[[str], Grouping]) -> Covariates:
+    """Read a formula's variables from the corpus's metadata. `grouping_of` makes a column's groups."""
+    effects = parse_formula(formula, corpus.metadata_columns)
+    units = unit_numbers(corpus, unit)
+    firsts = np.unique(units, return_index=True)[1]
+    coded = {
+        each: _code(corpus, each, grouping_of) for effect in effects if len(effect) == 1 for each in effect
+    }
+    for variable, each in coded.items():
+        if not np.array_equal(each.values[firsts][units], each.values, equal_nan=True):
+            raise NotelensError(
+                f"{variable.column!r} has several values within some {unit}, so it can't describe them. "
+                "Count a smaller unit, or leave it out."
+            )
+    size = 1 + sum(np.prod([len(coded[each].terms) for each in effect]) for effect in effects)
     if size > MOST_TERMS:
         raise NotelensError(
             f"The formula has {size:,} terms, and the limit is {MOST_TERMS}. Merge some groups."
         )
-    titles, columns = (
-        {INTERCEPT: "The log odds where every term is 0"},
-        [np.ones(len(coded[effects[0][0]].values))],
+
+    terms, values = [Term(INTERCEPT, "The log odds where every term is 0")], [np.ones(len(firsts))]
+    tables: list[np.ndarray] = []
+    for parts in ([coded[each] for each in effect] for effect in effects):
+        crossed = [part.groups[firsts] for part in parts if part.groups is not None]
+        shape = [each.max() + 1 for each in crossed]
+        tables += [np.ravel_multi_index(crossed, shape, mode="clip")] if crossed else []
+        for choice in product(*(zip(part.terms, part.values[firsts].T, strict=True) for part in parts)):
+            name, title = (
+                ":".join(term.name for term, _ in choice),
+                " × ".join(term.title for term, _ in choice),
+            )
+            corners = product(*(term.groups for term, _ in choice if term.groups))
+            groups = tuple(int(np.ravel_multi_index(each, shape)) for each in corners) if crossed else ()
+            terms.append(Term(name, title, len(tables) - 1 if crossed else None, groups))
+            values.append(np.prod([column for _, column in choice], axis=0))
+    matrix = np.column_stack(values)
+    tables = [np.where(np.isnan(matrix).any(axis=1), -1, table) for table in tables]
+    notes = [note for each in coded.values() for note in each.notes]
+    return Covariates(
+        formula, list(dict.fromkeys(each.column for each in coded)), terms, matrix, tables, notes
     )
-    for effect in effects:
-        choices = [zip(coded[each].titles.items(), coded[each].values.T, strict=True) for each in effect]
-        for choice in product(*choices):
-            titles[":".join(term for (term, _), _ in choice)] = " × ".join(title for (_, title), _ in choice)
-            columns.append(np.prod([values for _, values in choice], axis=0))
-    return Coded(titles, np.column_stack(columns))
 
 
-def _split(text: str, sign: str, columns: list[str]) -> list[str]:
-    """Split at the signs outside backticks and brackets, unless the whole text is a column's name."""
-    if text in columns:
-        return [text]
-    parts = re.findall(rf"(?:`[^`]*`|\([^()]*\)|[^{sign}])+", text)
-    return [part.strip() for part in parts if part.strip()] or [text]
-
-
-def _variable(text: str, columns: list[str]) -> Variable:
-    if text not in columns and (call := _CALL.fullmatch(text)):
-        return Variable(call[2].replace("`", ""), call[1], call[3] and call[3].strip("'\"`"))
-    first, _, second = text.replace("`", "").rpartition(":")
-    if first in columns and second in columns:
-        raise NotelensError(
-            f"Write the interaction {text} as {first} * {second}, which brings its main effects."
+def _code(corpus: Corpus, variable: Variable, grouping_of: Callable[[str], Grouping]) -> _Coded:
+    """Numbers stay numbers, dates become years, and anything else makes groups."""
+    column = variable.column
+    names, rows = grouped_values(corpus, column)
+    kind = kind_of(names) if column in corpus.metadata_columns and variable.function != "C" else "groups"
+    if variable.function == "log":
+        amounts = numbers_in(names, column)
+        if (amounts <= 0).any():
+            raise NotelensError(f"log({column}) needs every value of {column!r} to be above 0.")
+        term, amounts = (
+            Term(f"log({column})", f"{column}: per unit of its natural logarithm"),
+            np.log(amounts),
         )
-    return Variable(text.replace("`", ""))
+    elif kind != "groups":
+        amounts = numbers_in(names, column) if kind == "number" else months_in(names, column) / 12
+        term = Term(
+            column, f"{column}: per {'year' if kind == 'date' or _IN_YEARS.search(column) else 'unit'}"
+        )
+    else:
+        return _code_groups(
+            variable, grouping_of(column), np.array([name != MISSING for name in names])[rows]
+        )
+    # A number with two values, such as sex as 1 and 2, compares two groups all the same.
+    if len(levels := np.unique(amounts[~np.isnan(amounts)])) == 2:
+        return _Coded(
+            [term._replace(groups=(0, 1))], amounts[rows, None], (amounts[rows] == levels[1]).astype(int)
+        )
+    return _Coded([term], amounts[rows, None])
+
+
+def _code_groups(variable: Variable, grouping: Grouping, present: np.ndarray) -> _Coded:
+    """The reference group is the first, unless one is named."""
+    column, names = variable.column, grouping.names
+    if not names:
+        raise NotelensError(f"{grouping.notes[0]} Leave it out, or use --show-small.")
+    levels = np.unique(grouping.rows[present]).tolist()
+    if len(levels) < 2:
+        raise NotelensError(
+            f"{column!r} makes fewer than two groups, so there is nothing to compare. Leave it out."
+        )
+    wanted = (variable.reference or names[levels[0]]).casefold()
+    reference = next((level for level in levels if names[level].casefold() == wanted), None)
+    if reference is None:
+        known = ", ".join(names[level] for level in levels)
+        raise NotelensError(f"{column!r} has no group {variable.reference!r}. Choose from: {known}.")
+    levels.remove(reference)
+    terms = [
+        Term(
+            f"{column}[T.{names[each]}]",
+            f"{column}: {names[each]} against {names[reference]}",
+            None,
+            (reference, each),
+        )
+        for each in levels
+    ]
+    flags = np.where(present[:, None], grouping.rows[:, None] == levels, np.nan)
+    return _Coded(terms, flags, grouping.rows, tuple(grouping.notes))

@@ -163,3 +163,13 @@ def _check_overlap(x: np.ndarray, y: np.ndarray) -> None:
     found = linprog(-signed.sum(axis=0), -signed, np.zeros(len(signed)), bounds=(-1, 1))
     if -found.fun > np.sqrt(_TOLERANCE):
         raise Separated(1 + int(np.abs(found.x[1:]).argmax()))
+
+
+def redundant_column(covariates: np.ndarray) -> int | None:
+    """The first column, after the intercept, that adds nothing to those before it; None with too few rows to tell."""
+    if len(covariates) <= covariates.shape[1]:
+        return None
+    others = covariates[:, 1:]
+    added = np.abs(np.linalg.qr(others - others.mean(axis=0), mode="r").diagonal())
+    useless = np.flatnonzero(added <= _TOLERANCE * np.linalg.norm(others, axis=0))
+    return int(useless[0]) + 1 if len(useless) else None
