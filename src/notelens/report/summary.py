@@ -75,9 +75,9 @@ def _differences(findings: Findings, table: Result) -> str:
 
 
 def _associations(regression: Result) -> str:
-    start, terms = (
-        f"In a regression on {regression['formula']}, each term allows for the others.",
-        fitted_terms(regression),
+    terms = fitted_terms(regression)
+    start = f"A regression on {regression['formula']}" + (
+        " was fitted, in which each term allows for the others." if len(terms) > 1 else " was fitted."
     )
     cells = [
         (label, terms[term], cell)
