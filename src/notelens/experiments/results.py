@@ -61,7 +61,9 @@ class Results:
         classes = texts | {at: kind for at, each in enumerate(table.header) if (kind := kind_of(each))}
         rows = [list(map(shown, row)) for row in table.shown_rows]
         self._sections.append(
-            _Section(table, drawn and figures.embedded(drawn, table.name), {name: csv}, classes, rows)
+            _Section(
+                table, figures.embedded(drawn, table.name) if drawn else None, {name: csv}, classes, rows
+            )
         )
         self._write_page(trial)
 

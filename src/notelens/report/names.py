@@ -8,7 +8,7 @@ def in_tree_order(labels: Sequence[str], parents: Mapping[str, str | None]) -> d
     """Each label, after its parent and otherwise in the order given, with the number of labels above it."""
 
     def under(parent: str | None, depth: int) -> dict[str, int]:
-        found = {}
+        found: dict[str, int] = {}
         for label in children.get(parent, ()):
             found |= {label: depth} | under(label, depth + 1)
         return found

@@ -1,6 +1,6 @@
 """The charts of a study's findings, from the results that `--json` prints. They show no hidden figure."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from notelens.core.errors import NotelensError
@@ -9,12 +9,13 @@ from notelens.report.figures.agreement import agreement_chart
 from notelens.report.figures.chart import Forest, Mark, Panel, Row, Series
 from notelens.report.names import grouped_by, in_tree_order
 from notelens.report.palette import MUTED, SECOND
-from notelens.stats.covariates import INTERCEPT
+from notelens.stats.formula import INTERCEPT
 
 Result = dict[str, Any]
 # With more groups than this, colours are hard to follow, so each label gets a panel with a row for each group.
 MOST_GROUPS_IN_A_ROW = 4
 HIDDEN = "hidden"
+_LONGEST_LIST = 500  # letters: about four lines of a note
 _CLEAR = Series("Clear, allowing for the number of comparisons")
 _UNCLEAR = Series("Not clear", MUTED, is_hollow=True)
 _INTERVALS = "Lines are 95% confidence intervals (CI)."
@@ -47,8 +48,10 @@ def prevalence_chart(result: Result, tables: Sequence[Result] | None = None) -> 
     else:
         key = key[:1]
         rows, panels = _panel_a_label(result, tables, key[0])
-        if left_out := len(result["labels"]) - len(panels):
-            notes.append(f"Labels with no figure in any group are left out: {left_out}.")
+        if left_out := sorted(result["labels"].keys() - {panel.title for panel in panels}):
+            named = "; ".join(left_out)
+            named = named if len(named) <= _LONGEST_LIST else f"{len(left_out):,} labels"
+            notes.append(f"Left out, with no figure in any group: {named}.")
     grouped = "".join(f", by {grouped_by(table['by'])}" for table in tables)
     return Forest(
         description=f"Plot of the percentage of {result['unit']} with each label{grouped}",
@@ -67,7 +70,7 @@ def difference_chart(result: Result, table: Result) -> Forest:
     for gap in table["differences"]:
         mark = _percentages(gap, _CLEAR if gap["clear"] else _UNCLEAR, "difference")
         pairs.setdefault(f"{gap['first']} minus {gap['second']}", {})[gap["label"]] = mark
-    rows = [row for row in _rows(result) if any(row.name in marks for marks in pairs.values())]
+    rows = _rows(result, {gap["label"] for gap in table["differences"]})
     absent = Mark(_UNCLEAR, None, text="not compared")
     panels = [Panel(pair, [[marks.get(row.name, absent)] for row in rows]) for pair, marks in pairs.items()]
     return Forest(
@@ -136,8 +139,9 @@ def _panel_a_label(result: Result, tables: Sequence[Result], series: Series) -> 
     return [row for row, _, _ in entries], told or panels
 
 
-def _rows(result: Result) -> list[Row]:
-    return [Row(*each) for each in in_tree_order(list(result["labels"]), result.get("parents", {})).items()]
+def _rows(result: Result, only: Container[str] | None = None) -> list[Row]:
+    labels = [label for label in result["labels"] if only is None or label in only]
+    return [Row(*each) for each in in_tree_order(labels, result.get("parents", {})).items()]
 
 
 def _key(result: Result) -> list[Series]:

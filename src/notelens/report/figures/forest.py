@@ -30,6 +30,11 @@ _LANE, _PADDING = 8.5, 4.5  # a mark's height, and the space between rows
 _TICKS, _AXIS = 13, 30  # the height of an axis' numbers, and of those with its title
 _TALL = 260  # a strip that is taller has numbers along its top as well
 _POINTS_A_TICK = 34
+_OVER_LINES = {
+    "facecolor": "white",
+    "linewidth": 0,
+    "pad": 0.5,
+}  # so that no grid line strikes a word through
 
 
 class _Strip(NamedTuple):
@@ -149,7 +154,8 @@ class _Layout:
                 style = {"size": SMALL, "ha": "right", **colour}
                 sheet.write([mark.text], WIDTH - MARGIN, middle - LINE / 2, **style)
             elif mark.value is None:
-                sheet.write([mark.text], left + 3, middle - LINE / 2, size=SMALL, style="italic", **colour)
+                style = {"size": SMALL, "style": "italic", "bbox": _OVER_LINES, **colour}
+                sheet.write([mark.text], left + 3, middle - LINE / 2, **style)
             if mark.subject and mark.value is not None:
                 place = (left / WIDTH, (middle - _LANE / 2) / sheet.height)
                 sheet.boxes.append(Box(*mark.subject, *place, self.width / WIDTH, _LANE / sheet.height))

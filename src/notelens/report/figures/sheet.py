@@ -27,7 +27,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\
 
 def width_of(text: str, size: float = SIZE, weight: str = "normal") -> float:
     """The text's width in points, on one line."""
-    font = FontProperties(size=size, weight=weight)  # type: ignore[arg-type]
+    font = FontProperties(size=size, weight=weight)
     return text_to_path.get_text_width_height_descent(_UNPRINTABLE.sub(" ", text), font, False)[0]
 
 
@@ -90,8 +90,9 @@ class Sheet:
         self._points = Affine2D().scale(1 / WIDTH, -1 / self.height).translate(0, 1) + self.figure.transFigure
         for left, top, series, lines in margins.entries:
             across = [left, left + _SAMPLE / 2, left + _SAMPLE]
-            style = dot_style(series) | {"markevery": [1], "linewidth": 1, "transform": self._points}
-            self.figure.add_artist(Line2D(across, [top + LINE / 2] * 3, **style))
+            sample = Line2D(across, [top + LINE / 2] * 3, linewidth=1, markevery=[1], **dot_style(series))
+            sample.set_transform(self._points)
+            self.figure.add_artist(sample)
             self.write(lines, left + _SAMPLE + MARGIN, top)
         self.write(margins.note, MARGIN, self.top + height, size=SMALL, color=FAINT)
 
