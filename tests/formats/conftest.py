@@ -1,9 +1,11 @@
+import csv
+import io
 import json
 
 import pytest
 
 from notelens.formats.frames import records
-from notelens.formats.options import ReadOptions
+from notelens.formats.options import Ambiguity, ReadOptions
 from notelens.formats.reading import read
 
 
@@ -46,3 +48,31 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr("notelens.formats.reading.COMPARED_BYTES", 0)
     monkeypatch.setattr("notelens.formats.tables.parquet.BLOCK_ROWS", 7)
     monkeypatch.setattr("notelens.formats.documents.plaintext.BLOCK_CHARACTERS", 150)
+
+
+@pytest.fixture
+def table(save):
+    """Write rows of cells as CSV."""
+
+    def write(rows, name="in.csv"):
+        text = io.StringIO()
+        csv.writer(text).writerows(rows)
+        return save(name, text.getvalue())
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def question():
+    """The `Ambiguity` that stops a reading, once each of its choices is shown to settle it."""
+
+    def asked(*inputs, **options):
+        given = ReadOptions(**options)
+        with pytest.raises(Ambiguity) as caught:
+            read(inputs, given)
+        error = caught.value
+        for value in error.choices:
+            assert len(read(inputs, given.for_input(error.input, **{error.option: value})))
+        return error
+
+    return asked

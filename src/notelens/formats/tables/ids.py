@@ -159,7 +159,8 @@ def _looks_like_documents(cells: pl.Series, coders: pl.Series | None) -> bool:
 
 def _fills_down(table: Table, doc: str, text: str) -> bool:
     """Ids typed only on each document's first row, as merged cells are when saved as CSV."""
-    if table.infile.options.blank_ids or table.keyed:
+    is_native = table.keyed or table.sample.schema.get("labels") == pl.List
+    if table.infile.options.blank_ids or is_native:
         return table.infile.options.blank_ids == "above"
     cells = as_text(table.sample[doc])
     ids = cleaned(cells, "doc")

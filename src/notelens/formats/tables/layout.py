@@ -180,7 +180,8 @@ def _ours(table: Table, text: str | None) -> dict[str, str]:
     if "predicted" not in roles and not (table.native or (table.keyed and text == "text")):
         found = columns.best_named("predicted", table.names)
         roles |= dict.fromkeys(found * (len(found) == 1), "predicted")
-    if "unknown" in table.names and not flagcolumns.is_yes_or_no(table.sample["unknown"]):
+    has_names = table.keyed or bool({"labels", columns.TO_CHECK} & set(table.names))
+    if "unknown" in table.names and (has_names or not flagcolumns.is_yes_or_no(table.sample["unknown"])):
         roles["unknown"] = "unknown"
     return roles
 
