@@ -34,3 +34,12 @@ def test_pairs_that_nobody_judged_do_not_count():
     row = np.arange(100)[:, None]
     (entry,) = label_verdicts(row < 20, (row < 20) | (row >= 60), row < 60, np.arange(100))
     assert (entry["f1"], entry["baseline"], entry["verdict"]) == (1, 0.5, USABLE)
+
+
+def test_a_weighted_sample_gives_the_whole_studys_scores():
+    random = np.random.default_rng(2)
+    gold, predicted = random.random((2, 300, 1)) < 0.4
+    weights = np.where(predicted[:, 0], 1.0, 8.0)
+    (entry,) = label_verdicts(gold, predicted, None, np.arange(300), weights)
+    assert entry["f1"] == pytest.approx(f1_score(gold, predicted, sample_weight=weights))
+    assert entry["gold"] == gold.sum()

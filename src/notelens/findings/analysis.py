@@ -150,7 +150,7 @@ class Analysis:
         )
 
     def accuracy(self, result: dict[str, Any]) -> dict[str, dict[str, Any]] | None:
-        """`stats.verdicts` on the random sample, for the labels of a prevalence `result`; None without scores.
+        """`stats.verdicts` on the weighted sample, for the labels of a prevalence `result`; None without scores.
 
         A label that is hidden there keeps only its verdict. Rows picked for being hard are left out, since they
         would make the model look worse than it is.
@@ -158,9 +158,8 @@ class Analysis:
         rows = self.design.weights > 0
         if not rows.any() or (predictions := self.scoring.predictions) is None:
             return None
-        entries = label_verdicts(
-            self.gold[rows], predictions.predicted[rows], self.judged[rows], self.corpus.groups[rows]
-        )
+        arrays = (self.gold, predictions.predicted, self.judged, self.corpus.groups, self.design.weights)
+        entries = label_verdicts(*(each[rows] for each in arrays))
         found = dict(zip(self.labels, entries, strict=True))
         return {
             label: found[label]

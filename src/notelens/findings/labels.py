@@ -8,7 +8,8 @@ from notelens.core.codebook import Codebook, ancestors
 from notelens.core.corpus import Corpus
 from notelens.findings.scoring import score_names
 from notelens.models.model import Model, starter_codebook
-from notelens.stats.disclosure import writers_with
+from notelens.stats.copies import distinct_groups
+from notelens.stats.disclosure import is_small, writers_with
 from notelens.stats.tally import Predictions
 
 # A code made from a writer's own words may hold a name. As for a model's features, it takes three to be no one's.
@@ -42,8 +43,14 @@ def with_parents(predictions: Predictions, below: np.ndarray) -> Predictions:
 
 def nameable(corpus: Corpus, labels: Sequence[str], gold: np.ndarray, model: Model | None) -> np.ndarray:
     """For each label, whether an output may carry its name: not if just one or two writers' coding holds it."""
-    writers = writers_with(gold, corpus.groups)
-    rare = (writers > 0) & (writers < FEWEST_TO_NAME)
+    rare = is_small(writers_with(gold, corpus.groups))
+    if rare.any():
+        # As the privacy floor counts them: copies of a document are one, and so are all the rows with no person.
+        coded = corpus.take(corpus.is_read)
+        counts = (
+            writers_with(gold[corpus.is_read], each) for each in (distinct_groups(coded), coded.writers)
+        )
+        rare &= np.minimum(*counts) < FEWEST_TO_NAME
     if not rare.any():
         return ~rare
     described = [

@@ -13,7 +13,9 @@ MISSING = "(missing)"
 CROSS = "*"
 PERIODS = {"decade": 120, "year": 12, "quarter": 3, "month": 1}  # in months
 # What notelens and coding tools write about the coding itself, and not about the writer or the document.
-_BOOKKEEPING = re.compile(r"sample_\w+|coder|input_file|queue|offset|(document_)?memo|correction|suggestion")
+_BOOKKEEPING = re.compile(
+    r"sample_\w+|coder|input_file|queue|offset|(document_)?memo|correction|suggestion|labels_in_doubt"
+)
 # How a spreadsheet or R says that a number or a date is not known.
 _NO_VALUE = r"(?i)^(\(missing\)|n/?a|nan|null|none|unknown|not known|missing|[-.?]+)$"
 _DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y")

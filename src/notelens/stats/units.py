@@ -8,7 +8,7 @@ import numpy as np
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError, unknown
-from notelens.stats.columns import column_values, grouped_values  # noqa: F401
+from notelens.stats.columns import grouped_values
 from notelens.stats.disclosure import POOLED, SMALLEST_SHOWN, is_small, small_groups
 
 UNITS = ("documents", "people", "sentences")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from notelens.stats.intervals import wilson
-from notelens.stats.metrics import Counts, ratio, sum_by_group
+from notelens.stats.metrics import Counts, count, ratio, summing
 
 USABLE, SEARCH_AID = "usable", "a search aid only"
 NO_BETTER, TOO_FEW = "no better than always yes", "too few examples"
@@ -22,27 +22,28 @@ DEFINITIONS = {
 
 
 def label_verdicts(
-    gold: np.ndarray, predicted: np.ndarray, judged: np.ndarray | None, groups: np.ndarray
+    gold: np.ndarray,
+    predicted: np.ndarray,
+    judged: np.ndarray | None,
+    groups: np.ndarray,
+    weights: np.ndarray | None = None,
 ) -> list[dict[str, Any]]:
     """Each label's counts, scores, 95% interval of F1 (`low`, `high`), `baseline` and `verdict`.
 
     The matrices are booleans, rows x labels, and `predicted` must be held out. Only `judged` pairs count
-    (None: all). Rows of one of the `groups` are not taken to be independent.
+    (None: all). Rows of one of the `groups` are not taken to be independent. With a sample's `weights`, one a
+    row, the scores are the whole study's, and the counts are still the sample's.
     """
     judged = np.ones(gold.shape, bool) if judged is None else judged
     gold, predicted = gold & judged, predicted & judged
+    weights = np.ones(len(gold)) if weights is None else weights
     names, member = np.unique(groups, return_inverse=True)
-    by_group = Counts(
-        *(sum_by_group(each, member, len(names)) for each in (gold & predicted, predicted, gold))
-    )
-    counts = Counts(*(each.sum(axis=0) for each in by_group))
-    low, high = _f1_interval(by_group)
-    columns = counts._asdict() | counts.per_label()._asdict()
-    columns |= {
-        "low": low,
-        "high": high,
-        "baseline": baseline(counts.gold, judged.sum(axis=0)),
-    }
+    weighing = summing(member, len(names)) * weights
+    by_group = Counts(*(weighing @ each for each in (gold & predicted, predicted, gold)))
+    counts, weighted = count(gold, predicted), Counts(*(each.sum(axis=0) for each in by_group))
+    low, high = _f1_interval(by_group, counts.guessed + counts.gold - counts.right)
+    columns = counts._asdict() | weighted.per_label()._asdict()
+    columns |= {"low": low, "high": high, "baseline": baseline(weighted.gold, weights @ judged)}
     entries = [{name: each[label].item() for name, each in columns.items()} for label in range(gold.shape[1])]
     writers = np.count_nonzero(by_group.gold, axis=0)
     return [entry | {"verdict": verdict(entry, each)} for entry, each in zip(entries, writers, strict=True)]
@@ -62,14 +63,15 @@ def verdict(entry: dict[str, Any], writers: int) -> str:
     return USABLE if entry["f1"] >= USABLE_F1 else SEARCH_AID
 
 
-def _f1_interval(by_group: Counts) -> np.ndarray:
+def _f1_interval(by_group: Counts, most: np.ndarray) -> np.ndarray:
     """F1 = 2J / (1 + J), where J is the share of all marks that both sides made.
 
-    J gets Wilson's interval, with the marks divided by their design effect between groups.
+    J gets Wilson's interval, at the number of independent marks that would vary as the groups do, but no
+    more than the `most` that there are.
     """
     right, marks = by_group.right, by_group.guessed + by_group.gold - by_group.right
     total = marks.sum(axis=0)
     shared = ratio(right.sum(axis=0), total)
-    effect = ratio(((right - shared * marks) ** 2).sum(axis=0), total * shared * (1 - shared), 1)
-    bounds = wilson(shared, total / np.maximum(effect, 1))
+    size = ratio(total**2 * shared * (1 - shared), ((right - shared * marks) ** 2).sum(axis=0), np.inf)
+    bounds = wilson(shared, np.minimum(size, most))
     return 2 * bounds / (1 + bounds)
