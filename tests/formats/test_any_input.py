@@ -127,7 +127,7 @@ def saved(path, rows, separator, encoding, title):
 )
 def test_valid_files_have_to_read(tmp_path_factory, documents, header, style, suffix, saving, random):
     expected = [
-        (f"d{number}", f"p{number // 2}", f"{text} {at}", sorted(labels))
+        (f"d{number}", f"p{number // 2}", f"{at}: {text}", sorted(labels))
         for number, document in enumerate(documents)
         for at, (text, labels) in enumerate(document)
     ]

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import notelens
+from notelens.core.codebook import Code
 from notelens.core.corpus import Corpus, as_corpus
 from notelens.core.errors import NotelensError
 from notelens.formats.frames import records
@@ -76,3 +77,10 @@ def test_from_texts_takes_plain_names():
             Corpus.from_texts(texts, labels=labels)
     with pytest.raises(NotelensError, match="from_texts"):
         as_corpus(["a"])
+
+
+def test_parents_beside_uncoded_rows():
+    corpus = Corpus(
+        Corpus.from_texts(["a"], labels=[None], predicted=["grief"]).frame, (Code("grief", parent="loss"),)
+    )
+    assert list(corpus.with_parents()) == [{"text": "a", "labels": None, "predicted": ["grief", "loss"]}]

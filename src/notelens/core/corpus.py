@@ -178,9 +178,9 @@ class Corpus:
             .list.concat(pl.col(name).list.eval(inherited.explode().drop_nulls()))
             .list.unique(maintain_order=True)
             for name in ("labels", "unknown", "predicted")
-            if name in self.frame.columns
+            if self.column(name).count()  # Polars can't join lists that are all null
         )
-        if {"labels", "unknown"} <= set(frame.columns):
+        if self.column("labels").count() and self.column("unknown").count():
             frame = frame.with_columns(pl.col("unknown").list.set_difference("labels"))
         return self.with_frame(frame)
 

@@ -22,8 +22,8 @@ _AS_ON_WINDOWS = {"shift_jis": "cp932", "euc-kr": "cp949", "big5": "cp950", "win
 _UTF8_ACCENT = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f")  # or curly quote, or emoji
 # ASCII, and the quotes, dashes and spaces that the Windows encodings share: they say nothing of the language.
 _NEUTRAL = bytes([*range(128), 0x82, 0x84, 0x85, *range(0x91, 0x98), 0xA0])
-# With fewer kinds of accent, or a smaller share of them, chardetng reads an English "£5" as a Polish "Ł5".
-_FEWEST_ACCENTS, _LEAST_ACCENTED = 4, 0.01
+# With fewer accents or a smaller share of them, chardetng needs a hint, or it reads "£5" as the Polish "Ł5".
+_FEWEST_ACCENTS, _LEAST_ACCENTED = 5, 0.02
 
 
 def encoding_of(data: bytes) -> str:
@@ -33,7 +33,7 @@ def encoding_of(data: bytes) -> str:
     if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
         return UTF8
     accents = data.translate(None, _NEUTRAL)
-    is_telling = len(set(accents)) >= _FEWEST_ACCENTS and len(accents) >= _LEAST_ACCENTED * len(data)
+    is_telling = len(set(accents)) > 1 and len(accents) >= max(_FEWEST_ACCENTS, _LEAST_ACCENTED * len(data))
     try:
         from chardetng_py import detect
     except (

@@ -34,7 +34,8 @@ def choose(table: Table, names: list[str], text: str | None, docs: pl.Series | N
         return LabelColumns()
     if given := columns.asked("label_columns", table.names, infile, ","):
         return _with_role(table, given, text)
-    if table.native or (table.keyed and text == "text"):  # in the native format, other keys are metadata
+    is_wide = "labels" not in names and any(name.startswith(columns.LABEL) for name in names)
+    if table.native or (table.keyed and text == "text" and not is_wide):  # other keys are metadata there
         sure = [name for name in columns.best_named("labels", names) if not columns.is_weak("labels", name)]
         return LabelColumns(tuple(name for name in sure[:1] if name == "labels" or not table.native))
     to_check = [name for name in names if name.casefold() == columns.TO_CHECK]
