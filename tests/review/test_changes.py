@@ -221,3 +221,55 @@ def test_however_sentences_are_broken_anew_each_label_stays_on_its_word(words, d
 def test_keeping_old_breaks_never_loses_or_adds_a_letter(old, new, data):
     found = with_breaks_of(Letters(broken(old, data)), Letters(broken(new, data)))
     assert squeezed("".join(text for _, text in found)) == "".join(new) and all(text for _, text in found)
+
+
+def test_another_text_under_a_coded_documents_name_is_refused_until_that_is_removed(serve, folder):
+    review = serve(folder)
+    code_ida(review)
+    for name in ("ida", "otto"):
+        (folder / f"{name}.txt").write_text(
+            f"A letter from the second wave, about bees and {name}.", encoding="utf-8"
+        )
+    before = review.path.read_bytes()
+    with pytest.raises(notelens.NotelensError, match=r"another text under the name of 1 document \(ida\)"):
+        serve(folder)
+    assert review.path.read_bytes() == before
+    review.change("remove-document", 0)
+    for _ in range(2):
+        assert [text[-5:] for (text,) in serve(folder).rows("text")] == ["otto.", " ida."]
+
+
+def test_a_coded_sentence_that_is_cut_from_the_input_is_reported(serve, folder, caplog):
+    code_ida(serve(folder))
+    (folder / "ida.txt").write_text(LETTER.replace(" I miss our walks.", ""), encoding="utf-8")
+    assert serve(folder).seen(0) == [[], ["thankfulness"]]
+    assert "Coded sentences are gone from the text of 1 document (ida)" in caplog.text
+
+
+def test_a_second_coders_file_is_a_second_opinion_and_the_firsts_under_a_new_name_is_not(
+    serve, save, letters
+):
+    first, second = list(letters(2, True)), list(letters(2, True))
+    second[0]["labels"] = ["love"]
+    serve(save(first, "ann.jsonl"))
+    review = serve(save(first, "ann.jsonl"), save(second, "ben.jsonl"))
+    assert [coder for (coder,) in review.rows("coder")] == ["ann", "ben"] * 6
+    assert len(serve(review.path, save(first, "copy.jsonl")).rows("coder")) == 12
+
+
+def test_an_excerpt_given_twice_does_not_undo_a_later_correction(serve, save, letters):
+    rows = list(letters(1, False))
+    path, excerpt = (
+        serve(save(rows)).path,
+        save([rows[1] | {"labels": ["love"], "coder": "ann"}], "part.jsonl"),
+    )
+    review = serve(path, excerpt)
+    assert review.seen(0) == [None, ["love"], None]
+    review.code(0, [], [])
+    assert serve(path, excerpt).seen(0) == [[], [], None]
+
+
+def test_a_value_blanked_in_the_input_is_blank_in_the_study(serve, save):
+    rows = [{"doc": name, "text": f"From {name}.", "age": 40} for name in "ab"]
+    serve(save(rows))
+    assert serve(save([rows[0] | {"age": None}, rows[1]])).rows("age") == [(None,), (40,)]

@@ -1,7 +1,7 @@
 """Documents that an input has changed: their new text, coding and metadata, joined with the work done here."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
@@ -10,14 +10,13 @@ from notelens.formats.frames import column, stack, to_json
 from notelens.stats.coders import CORRECTION, MEMOS
 from notelens.study import contents
 from notelens.study.alignment import Letters, squeezed, with_breaks_of
-from notelens.study.carrying import Reading, Sentence, as_rows, as_sentences, carry, revise, unused_numbers
+from notelens.study.carrying import Sentence, as_rows, as_sentences, carry, revise, unused_numbers
+from notelens.study.incoming_coding import Versions, labels_ever, recognise_coders, take_coding
 from notelens.study.reviewrows import (
     CODING,
     DOCUMENT,
     OWN_COLUMNS,
     SENTENCE,
-    SHARED,
-    WAS,
     one_row_a_sentence,
     rename_labels,
     with_coding_columns,
@@ -28,65 +27,85 @@ from notelens.study.store import Store
 _INCIDENTAL = {*OWN_COLUMNS, *CODING, *MODEL_COLUMNS, *MEMOS, CORRECTION, "text", "offset", "input_file"}
 
 
+class Outcome(NamedTuple):
+    """Documents by number."""
+
+    changed: list[int]
+    stale: list[int]  # their incoming labels were passed over as out of date
+    cut: list[int]  # they lost a sentence that was coded
+
+
+def changed_in(incoming: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
+    """The rows of the documents that differ from those last `given`."""
+    return incoming.filter(pl.col(DOCUMENT).is_in(_differing(incoming, given, _facts(incoming))))
+
+
 def take_changes(
-    store: Store,
-    incoming: pl.DataFrame,
-    source: pl.DataFrame,
-    given: pl.DataFrame,
-    ever_given: pl.DataFrame,
-    is_whole: bool,
-) -> tuple[list[int], list[int]]:
-    """Revise the documents whose `incoming` rows differ from those last `given`.
-
-    Returns the documents that changed, and those whose incoming labels were passed over as out of date.
-    """
-    facts = [name for name in incoming.drop(contents.SAMPLE).columns if name not in _INCIDENTAL]
-    numbers = _differing(incoming, given, facts)
+    store: Store, incoming: pl.DataFrame, source: pl.DataFrame, given: pl.DataFrame, is_whole: bool
+) -> Outcome:
+    """Revise the documents of `incoming`, inside a transaction of the store."""
+    numbers = incoming[DOCUMENT].unique(maintain_order=True).to_list()
     if not numbers:
-        return [], []
-    chosen = pl.col(DOCUMENT).is_in(numbers)
-    incoming = incoming.filter(chosen)
-    with store.transaction(writing=True) as database:
-        heirs, labels = contents.read_heirs(database), [label.key for label in store.labels()]
+        return Outcome([], [], [])
+    chosen, labels = pl.col(DOCUMENT).is_in(numbers), [label.key for label in store.labels()]
+    with store.transaction() as database:
+        as_today = partial(rename_labels, names=contents.read_heirs(database), merging=True)
         current = contents.read_rows(database, source, numbers)
-        decided = contents.read_decisions(database, numbers, ever=True).drop(SHARED, strict=False)
+        decided = contents.read_decisions(database, numbers, ever=True)
         decided = decided.join(one_row_a_sentence(current).select(DOCUMENT, SENTENCE, "text"), SENTENCE)
-        past = _labels_ever(
-            *(rename_labels(each, heirs, merging=True) for each in (ever_given.filter(chosen), decided))
+        ever_given = (
+            part.filter(chosen) for part in contents.read_parts(database, "input", "given", "excerpt")
         )
-        now = as_sentences(current)
-        before, after = (
-            as_sentences(rename_labels(each, heirs, merging=True))
-            for each in (given.filter(chosen), incoming)
-        )
-        documents, origins, stale, excerpts = {}, [], [], []
-        for number in numbers:
-            if not is_whole and _is_excerpt(after[number], now[number]):
-                excerpts.append(number)
-                placed = [(None, each.text) for each in now[number]]
-            else:
-                placed = _sentences(now[number], before[number], after[number])
-            texts = [text for _, text in placed]
-            documents[number], old, new = (
-                carry(each[number], texts, labels) for each in (now, before, after)
-            )
-            outcomes = [
-                _take_coding(*each, past[number]) for each in zip(documents[number], old, new, strict=True)
-            ]
-            stale += [number] * (not all(outcomes))
-            origins += [row for row, _ in placed]
+        past = labels_ever(*map(as_today, (decided, *ever_given)))
+    now, before, after = (
+        as_sentences(each) for each in (current, as_today(given.filter(chosen)), as_today(incoming))
+    )
 
-        kept = [each.row for some in documents.values() for each in some]
-        rows = as_rows(documents, _metadata(incoming, origins, current, kept), unused_numbers(store)[1])
-        if changed := _differing(rows, current, facts):
-            revise(
-                store,
-                {each: documents[each] for each in changed},
-                rows.filter(pl.col(DOCUMENT).is_in(changed)),
-            )
-        store.record("add")
-        store.append("given", incoming.filter(~pl.col(DOCUMENT).is_in(excerpts)))
-    return changed, stale
+    excerpts = {each for each in numbers if not is_whole and _is_excerpt(after[each], now[each])}
+    versions: dict[int, list[Versions]] = {}
+    origins: list[int | None] = []
+    for number in numbers:
+        held = [(None, each.text) for each in now[number]]
+        rows, texts = zip(
+            *(held if number in excerpts else _sentences(now[number], before[number], after[number])),
+            strict=True,
+        )
+        versions[number] = list(
+            map(Versions, *(carry(each[number], texts, labels) for each in (now, before, after)))
+        )
+        origins += rows
+    recognise_coders([each for some in versions.values() for each in some], is_whole)
+    stale = [
+        number
+        for number in numbers
+        if [each for each in versions[number] if not take_coding(each, past[number])]
+    ]
+    documents = {number: [each.held for each in some] for number, some in versions.items()}
+    cut = [number for number in numbers if _loses_coding(now[number], documents[number])]
+
+    kept = [each.row for some in documents.values() for each in some]
+    revised = as_rows(
+        documents, _metadata(incoming, origins, current, kept, is_whole), unused_numbers(store)[1]
+    )
+    if changed := _differing(revised, current, _facts(incoming)):
+        revise(
+            store,
+            {each: documents[each] for each in changed},
+            revised.filter(pl.col(DOCUMENT).is_in(changed)),
+        )
+    store.record("add")
+    store.append("given", incoming.filter(~pl.col(DOCUMENT).is_in(excerpts)))
+    store.append("excerpt", incoming.filter(pl.col(DOCUMENT).is_in(excerpts)))
+    return Outcome(changed, stale, cut)
+
+
+def _facts(rows: pl.DataFrame) -> list[str]:
+    return [name for name in rows.drop(contents.SAMPLE).columns if name not in _INCIDENTAL]
+
+
+def _loses_coding(old: list[Sentence], new: list[Sentence]) -> bool:
+    followed = {number for each in new for number in each.numbers}
+    return any(each.readings and each.numbers[0] not in followed for each in old)
 
 
 def _differing(rows: pl.DataFrame, others: pl.DataFrame, facts: list[str]) -> list[int]:
@@ -106,16 +125,6 @@ def _differing(rows: pl.DataFrame, others: pl.DataFrame, facts: list[str]) -> li
 
     both = digests(rows).join(digests(others), DOCUMENT, maintain_order="left")
     return both.filter(pl.col("digest") != pl.col("digest_right"))[DOCUMENT].to_list()
-
-
-def _labels_ever(*frames: pl.DataFrame) -> dict[int, set[tuple[str, frozenset[str]]]]:
-    """For each document, each text with each set of labels that it ever had."""
-    past = defaultdict(set)
-    for frame in frames:
-        read = with_coding_columns(frame).drop_nulls("labels")
-        for document, text, labels in read.select(DOCUMENT, "text", "labels").iter_rows():
-            past[document].add((squeezed(text), frozenset(labels)))
-    return past
 
 
 def _is_excerpt(incoming: list[Sentence], current: list[Sentence]) -> bool:
@@ -139,49 +148,14 @@ def _sentences(
     return [(incoming[at].row, text) for at, text in with_breaks_of(held, new)]
 
 
-def _take_coding(
-    sentence: Sentence, before: Sentence, incoming: Sentence, past: Collection[tuple[str, frozenset[str]]]
-) -> bool:
-    """Give a sentence the labels that are new in the input. Returns False if some were older than its own."""
-    is_current = True
-    for reading in incoming.readings:
-        labels = frozenset(reading["labels"])
-        held, earlier = (_by_the_same_coder(each.readings, reading) for each in (sentence, before))
-        if held is None:
-            # An unsigned copy of someone's labels is not a second opinion.
-            is_copy = reading["coder"] is None and any(
-                labels == set(each["labels"]) for each in sentence.readings
-            )
-            if not is_copy and not (earlier and labels == set(earlier["labels"])):
-                sentence.readings.append(reading)
-            continue
-        is_untouched = earlier is not None and all(
-            held[name] == earlier[name] for name in ("labels", "spans")
-        )
-        if earlier and all(reading[name] == earlier[name] for name in ("labels", "spans")):
-            continue
-        if not is_untouched and labels == set(held["labels"]):
-            continue
-        if not is_untouched and (squeezed(sentence.text), labels) in past:
-            is_current = False
-            continue
-        taken = {name: reading[name] for name in ("labels", "unknown", "spans")}
-        sentence.readings[sentence.readings.index(held)] = held | taken | {WAS: reading[WAS]}
-    return is_current
-
-
-def _by_the_same_coder(readings: list[Reading], reading: Reading) -> Reading | None:
-    coder = reading["coder"]
-    return next(
-        (each for each in readings if each["coder"] == coder or (coder is None and each[SHARED])), None
-    )
-
-
 def _metadata(
-    incoming: pl.DataFrame, origins: list[int | None], current: pl.DataFrame, kept: list[int]
+    incoming: pl.DataFrame, origins: list[int | None], current: pl.DataFrame, kept: list[int], is_whole: bool
 ) -> pl.DataFrame:
-    """For each sentence, the values of its incoming row, and of its current one where that has none."""
+    """For each sentence, the values of its incoming row, or else of its current one. A whole input can blank one."""
     # An export of this study brings back the memos that the study already has.
     both = stack([incoming.drop(MEMOS, strict=False), current]).drop(*OWN_COLUMNS, *CODING, strict=False)
     new, old = both[pl.Series(origins, dtype=pl.UInt32)], both[[len(incoming) + row for row in kept]]
-    return pl.DataFrame([new[name].zip_with(new[name].is_not_null(), old[name]) for name in both.columns])
+    stated = set(_facts(incoming)) - {"doc"} if is_whole else set()
+    return pl.DataFrame(
+        [new[name].zip_with(new[name].is_not_null() | (name in stated), old[name]) for name in both.columns]
+    )

@@ -10,7 +10,8 @@ meant. Its kinds:
 - `add`, `labels` and `sample` mark the moment at which documents were added, or the codebook or sample changed.
 
 `source` holds rows as Parquet, so that metadata keeps its types and a large corpus opens at once. A part's role
-is `input` (new documents), `revised`, or `given` (a later state of the input, kept only to compare the next with).
+is `input` (new documents) or `revised`. Later states of the input are kept only to compare the next with, as
+`given`, or as `excerpt` where they held just some of a document's sentences.
 """
 
 import io

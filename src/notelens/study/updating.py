@@ -9,11 +9,11 @@ from notelens.core.errors import NotelensError
 from notelens.formats.frames import stack
 from notelens.study import contents, given_labels
 from notelens.study.carrying import unused_numbers
-from notelens.study.changed_documents import take_changes
+from notelens.study.changed_documents import changed_in, take_changes
 from notelens.study.documents import names_of
 from notelens.study.imported_rows import names_in, numbered
 from notelens.study.matching import match
-from notelens.study.reviewrows import DOCUMENT, SENTENCE, STAMP
+from notelens.study.reviewrows import DOCUMENT, IS_READ, SENTENCE, STAMP, with_coding_columns
 from notelens.study.store import Store
 
 MOST_NAMED = 5
@@ -55,51 +55,78 @@ def listed(names: list[str]) -> str:
 def update(store: Store, corpus: Corpus, is_whole: bool) -> Changes:
     """Take all that is new in the corpus, and lose no coding. It `is_whole` if it should hold every document."""
     with store.transaction(writing=True) as database:
-        is_complete = is_whole or not len(corpus)
-        changes = Changes(
-            notes=given_labels.follow_codebook(store, corpus.codebook, names_in(corpus), is_complete)
+        notes = given_labels.follow_codebook(
+            store, corpus.codebook, names_in(corpus), is_whole or not len(corpus)
         )
         if not len(corpus):
-            return changes
+            return Changes(notes=notes)
         rows, source = numbered(store, corpus), contents.read_source(database)
-        ever_given = stack(contents.read_parts(database, "input", "given"))
-        given = ever_given.filter(pl.col(STAMP) == pl.col(STAMP).max().over(DOCUMENT))
-        known = match(rows, given, is_whole)
-        # A document split in the page has gained a name, which its export carries.
-        unmatched = source.filter(~pl.col(DOCUMENT).is_in(known.values()))
-        known |= match(rows.filter(~pl.col(DOCUMENT).is_in(known)), unmatched, is_whole=False)
-        is_new = ~pl.col(DOCUMENT).is_in(known)
-        new = _renumbered(store, rows.filter(is_new))
-        again = rows.filter(~is_new).with_columns(
-            pl.col(DOCUMENT).replace_strict(known, return_dtype=pl.Int64)
-        )
+        given = stack(contents.read_parts(database, "input", "given"))
+        given = given.filter(pl.col(STAMP) == pl.col(STAMP).max().over(DOCUMENT))
+        known, names = _known(store, rows, source, given, is_whole), names_of(source)
+        new = _renumbered(store, rows.filter(~pl.col(DOCUMENT).is_in(known)))
+        again = rows.filter(pl.col(DOCUMENT).is_in(known))
+        again = again.with_columns(pl.col(DOCUMENT).replace_strict(known, return_dtype=pl.Int64))
         _follow_sample(store, stack([again, new]), source)
         if len(new):
             store.record("add")
             store.append("input", new)
-        names = names_of(source)
-        present = again.filter(pl.col(DOCUMENT).is_in(names))
-        changed, stale = take_changes(store, present, source, given, ever_given, is_whole)
-
-        now = names_of(contents.read_source(database)) if changed else names
-        changes.added = list(names_of(new).values())
-        changes.renamed = [f"{names[each]} to {now[each]}" for each in changed if names[each] != now[each]]
-        changes.changed = [names[each] for each in changed if names[each] == now[each]]
-        if stale:
-            changes.notes.append(
-                f"The input has older labels for {listed([now[each] for each in stale])}. The newer ones are kept."
-            )
-        if removed := names_of(again.filter(~pl.col(DOCUMENT).is_in(names))):
-            changes.notes.append(f"Left out {listed(list(removed.values()))}, removed in the page.")
+        is_present = pl.col(DOCUMENT).is_in(names)
+        outcome = take_changes(store, changed_in(again.filter(is_present), given), source, given, is_whole)
+        now = names_of(contents.read_source(database)) if outcome.changed else names
+        absent = sorted(set(names) - set(known.values()) - set(store.setting("kept", []))) if is_whole else []
         if is_whole:
-            absent = sorted(set(names) - set(known.values()) - set(store.setting("kept", [])))
             store.set_setting("absent", absent)
-            changes.absent = [names[each] for each in absent]
-        if len(new) and contents.sample_of(source) is not None and contents.sample_of(new) is None:
-            changes.notes.append(
-                "The new documents had no chance to be in the random sample. Extend it to cover them."
-            )
-    return changes
+
+    remarks = {
+        "Coded sentences are gone from the text of {}, and their coding with them.": [
+            now[each] for each in outcome.cut
+        ],
+        "The input has older labels for {}. The newer ones are kept.": [now[each] for each in outcome.stale],
+        "Left out {}, removed in the page.": list(names_of(again.filter(~is_present)).values()),
+    }
+    notes += [form.format(listed(some)) for form, some in remarks.items() if some]
+    if len(new) and contents.sample_of(source) is not None and contents.sample_of(new) is None:
+        notes.append("The new documents had no chance to be in the random sample. Draw more to cover them.")
+    return Changes(
+        added=list(names_of(new).values()),
+        changed=[names[each] for each in outcome.changed if names[each] == now[each]],
+        renamed=[f"{names[each]} to {now[each]}" for each in outcome.changed if names[each] != now[each]],
+        absent=[names[each] for each in absent],
+        notes=notes,
+    )
+
+
+def _known(
+    store: Store, rows: pl.DataFrame, source: pl.DataFrame, given: pl.DataFrame, is_whole: bool
+) -> dict[int, int]:
+    """Each incoming document's number in the store. Another text under a known name never takes coded work's place."""
+    known: dict[int, int] = {}
+    namesakes: set[int] = set()
+    present = pl.col(DOCUMENT).is_in(source[DOCUMENT].implode())
+    # Then by today's names, since a document split in the page has gained one; last, those that were removed.
+    for held, by_text in (
+        (given.filter(present), is_whole),
+        (source, False),
+        (given.filter(~present), False),
+    ):
+        left = rows.filter(~pl.col(DOCUMENT).is_in(known))
+        if len(left) and len(held := held.filter(~pl.col(DOCUMENT).is_in(known.values()))):
+            found, others = match(left, held, by_text)
+            known, namesakes = known | found, namesakes | others
+    if not namesakes:
+        return known
+    names = names_of(source)
+    with store.transaction() as database:
+        current = contents.read_rows(database, source, [known[each] for each in namesakes])
+    guarded = with_coding_columns(current).filter(IS_READ | (not is_whole))[DOCUMENT].unique().sort()
+    if len(guarded):
+        raise NotelensError(
+            f"The input has quite another text under the name of {listed([names[each] for each in guarded])} in "
+            f"{store.path.name}. If they are new documents, give them other names. To replace the old ones, open "
+            f"{store.path.name} alone and remove them under “More”."
+        )
+    return {number: held for number, held in known.items() if number not in namesakes or held in names}
 
 
 def _renumbered(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
