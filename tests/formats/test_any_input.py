@@ -72,7 +72,7 @@ def survives(folder, name, content, output):
     try:
         corpus = read([folder / name])
     except NotelensError as error:
-        assert name in str(error)  # noqa: PT017 (refusing is one of two right outcomes)
+        assert name in str(error)
         return
     assert summarise(corpus)["rows"] == len(corpus)
     with suppress(NotelensError):  # some formats can't hold some rows

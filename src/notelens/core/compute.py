@@ -41,6 +41,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def thread_count() -> int:
+    """`NOTELENS_THREADS`, or else the number of cores that this process may use."""
     setting = os.environ.get("NOTELENS_THREADS", "")
     return max(1, int(setting)) if setting.isdecimal() else numba.config.NUMBA_NUM_THREADS
 

@@ -22,6 +22,8 @@ from notelens.text.spelling import SHORTEST_WORD, is_correctable
 
 
 class Bound(NamedTuple):
+    """One list of templates, in the three forms that training needs."""
+
     features: list[str]  # for a recipe's `fit`
     public: list[str]  # for the model card: no path and no word
     word_lists: dict[str, WordLists]  # by template, for the model file
@@ -47,6 +49,7 @@ def with_lexicon(public: Sequence[str], word_lists: dict[str, WordLists]) -> lis
 
 
 def held_strings(word_lists: dict[str, WordLists]) -> dict[str, list[str]]:
+    """The lists' words and class names, for a privacy review."""
     strings = {f"{name} entries": entries_of(lists) for name, lists in word_lists.items()}
     return strings | ({f"{LEXICON} classes": list(word_lists[LEXICON])} if LEXICON in word_lists else {})
 

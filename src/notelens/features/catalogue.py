@@ -82,6 +82,7 @@ def public_name(name: str) -> str:
 
 
 def name_holding(name: str, lists: WordLists) -> str:
+    """A template's name with its words written into it, so that they pass wherever a name does."""
     return f"{name}:{json.dumps(lists)}"
 
 

@@ -22,6 +22,8 @@ NORM_POWER = 0.6
 
 
 class Vectors(NamedTuple):
+    """Some rows, weighted for a linear model."""
+
     rows: Rows
     scales: np.ndarray  # [templates, rows]: the factor by which each template's part of each row was scaled
 
@@ -42,6 +44,7 @@ class FeatureSpace:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.column_weights)
 
     @cached_property

@@ -24,6 +24,8 @@ class Occurrences(NamedTuple):
 
 @dataclass(frozen=True)
 class Template:
+    """One kind of feature. `extract` finds its occurrences in a batch."""
+
     name: str
     extract: Callable[[Batch], Occurrences] = field(compare=False)
     reach: int = 1  # how many tokens, up to its last, a feature covers
@@ -53,6 +55,7 @@ def buckets(values: np.ndarray, edges: Sequence[float]) -> np.ndarray:
 
 
 def bucket_names(what: str, edges: Sequence[float]) -> tuple[str, ...]:
+    """A name for each column of `buckets`."""
     return (*(f"{what} up to {edge}" for edge in edges), f"{what} over {edges[-1]}")
 
 

@@ -1,7 +1,8 @@
 """Sixteen float32 values that Numba kernels treat as one number.
 
 LLVM maps the type onto whatever vector registers the processor has. Numba's own vectoriser would keep a
-row's running sums in memory, which is several times slower.
+row's running sums in memory, which is several times slower. This uses Numba's internals, so
+pyproject.toml gives Numba an upper bound: run the solvers' tests before raising it.
 """
 
 import operator
@@ -14,17 +15,21 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 16
+LANES = 16  # one cache line, and one AVX-512 register
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class LanesType(types.Type):
+    """The type, as Numba's inference sees it."""
+
     def __init__(self) -> None:
         super().__init__(name="Lanes")
 
 
 @register_model(LanesType)
 class LanesModel(models.PrimitiveModel):
+    """The type as LLVM holds it: one vector."""
+
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _VECTOR)
 
@@ -50,6 +55,7 @@ def to_lanes(matrix: np.ndarray) -> np.ndarray:
 
 
 def from_lanes(blocks: Iterable[np.ndarray], columns: int) -> np.ndarray:
+    """The inverse of `to_lanes`: [rows, columns] from blocks of [rows, LANES]."""
     return np.concatenate([block[:, : columns - at * LANES] for at, block in enumerate(blocks)], axis=1)
 
 
@@ -65,6 +71,8 @@ def _is_lane_array(array: Any) -> bool:
 
 @intrinsic
 def load(typing: Any, array: Any, row: Any) -> Any:
+    """In a kernel: the lanes of `array[row]`, for a float32 array [rows, LANES]."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4, typ=_VECTOR)
 
@@ -73,6 +81,8 @@ def load(typing: Any, array: Any, row: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
+    """In a kernel: `array[row] = value`."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
@@ -99,11 +109,14 @@ def _lanewise(result: Any, operands: tuple[Any, ...], build: Callable[..., Any])
 
 @intrinsic
 def splat(typing: Any, value: Any) -> Any:
+    """In a kernel: a number in every lane."""
     return _lanewise(_LANES, (value,), lambda builder, vector: vector)
 
 
 @intrinsic
 def where_above(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """In a kernel: `then` in the lanes where `left > right`, else `otherwise`. Any may be a plain number."""
+
     def build(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
 
@@ -112,6 +125,8 @@ def where_above(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -
 
 @intrinsic
 def any_above(typing: Any, left: Any, right: Any) -> Any:
+    """In a kernel: whether `left > right` in any lane."""
+
     def build(builder: Any, left: Any, right: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_ordered(">", left, right), ir.IntType(LANES))
         return builder.icmp_unsigned("!=", bits, bits.type(0))
@@ -121,6 +136,8 @@ def any_above(typing: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def total(typing: Any, value: Any) -> Any:
+    """In a kernel: the sum of the lanes."""
+
     def build(builder: Any, vector: Any) -> Any:
         for half in (8, 4, 2, 1):
             turned = ir.VectorType(ir.IntType(32), LANES)([lane ^ half for lane in range(LANES)])
@@ -140,7 +157,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
         flag = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, flag(0), flag(3), flag(1)])
+        builder.call(function, [address, flag(0), flag(3), flag(1)])  # to read, to keep, as data
 
     return types.void(array, types.intp), generate
 

@@ -29,6 +29,8 @@ class Sequences(NamedTuple):
 
 
 class Costs(NamedTuple):
+    """What a missed and a spurious label cost; `by_set` refunds an omission once a label, not once a segment."""
+
     omission: float
     commission: float
     by_set: bool

@@ -28,6 +28,7 @@ class Rows(NamedTuple):
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return len(self.starts) - 1
 
     def take(self, rows: np.ndarray) -> "Rows":

@@ -12,6 +12,7 @@ from notelens.text.codepoints import encode
 from notelens.text.tokens import Tokens, tokenise
 
 Analysis = TypeVar("Analysis")
+_ROW_OVERHEAD = 16  # characters that each row counts for beside its own, so that empty rows fill a piece too
 
 
 class Batch:
@@ -53,6 +54,7 @@ class Batch:
 
     @cached_property
     def token_rows(self) -> np.ndarray:
+        """Each token's row."""
         return np.repeat(np.arange(len(self)), np.diff(self.tokens.starts))
 
     @cached_property
@@ -84,6 +86,7 @@ class Batch:
             vars(self).pop(name, None)
 
     def take(self, rows: np.ndarray) -> "Batch":
+        """A new batch of the rows with these numbers."""
         return Batch([self.texts[row] for row in rows.tolist()], self.documents[rows])
 
     def pieces(self, characters: int) -> Iterator["Batch"]:
@@ -91,7 +94,7 @@ class Batch:
         if len(self) < 2:
             yield self
             return
-        sizes = np.cumsum(np.fromiter(map(len, self.texts), np.int64, len(self)) + 16)
+        sizes = np.cumsum(np.fromiter(map(len, self.texts), np.int64, len(self)) + _ROW_OVERHEAD)
         wanted = np.searchsorted(sizes, np.arange(characters, sizes[-1], characters))
         cuts = self.document_starts[np.searchsorted(self.document_starts, wanted)]
         edges = sorted({0, *cuts.tolist(), len(self)})

@@ -11,6 +11,9 @@ from notelens.text.tokens import combine, extend
 
 # A slot packs the top 36 bits of a key with its number plus one; the key's low bits choose the slot.
 _NUMBER_BITS = np.uint64(2**28 - 1)
+_TAKEN = np.uint64(2**63)  # set in every stored key, so that none looks like an empty slot
+_SLOTS_A_KEY = 4  # at least: a sparse table finds nearly every key at the first try
+_KEYS_AHEAD = 24  # whose slot is asked for early, about as many as the processor can wait on at once
 
 
 def keys_of(strings: Sequence[str]) -> np.ndarray:
@@ -43,10 +46,10 @@ class KeyTable:
         numbers = np.empty(len(keys), np.int32)
         done = 0
         while done < len(keys):
-            if 4 * len(self) >= len(self.slots):
-                self.slots = np.zeros(4 * len(self.slots), np.uint64)
+            if _SLOTS_A_KEY * len(self) >= len(self.slots):
+                self.slots = np.zeros(_SLOTS_A_KEY * len(self.slots), np.uint64)
                 _add_each(self.slots, self.keys, 0, np.empty(len(self), np.int32), np.empty_like(self.keys))
-            added = np.empty(min(len(self.slots) // 4 - len(self), len(keys) - done), np.uint64)
+            added = np.empty(min(len(self.slots) // _SLOTS_A_KEY - len(self), len(keys) - done), np.uint64)
             read, new = _add_each(self.slots, keys[done:], len(self), numbers[done:], added)
             self.keys = np.concatenate([self.keys, added[:new]])
             done += read
@@ -74,14 +77,15 @@ def _place(slots: np.ndarray, key: np.uint64) -> np.uint64:
 
 @kernel
 def find(slots: np.ndarray, key: np.uint64) -> np.int64:
-    return np.int64(slots[_place(slots, key | np.uint64(2**63))] & _NUMBER_BITS) - 1
+    """In a kernel: the key's number in a `KeyTable`'s slots, or -1."""
+    return np.int64(slots[_place(slots, key | _TAKEN)] & _NUMBER_BITS) - 1
 
 
 @kernel
 def _find_each(slots: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
     mask = np.uint64(len(slots) - 1)
     for at in range(len(keys)):
-        prefetch(slots, np.int64(keys[min(at + 24, len(keys) - 1)] & mask))
+        prefetch(slots, np.int64(keys[min(at + _KEYS_AHEAD, len(keys) - 1)] & mask))
         numbers[at] = find(slots, keys[at])
 
 
@@ -92,7 +96,7 @@ def _add_each(
     """Stop when `added` is full. Return how many keys were read and how many were new."""
     new = 0
     for at in range(len(keys)):
-        key = keys[at] | np.uint64(2**63)
+        key = keys[at] | _TAKEN
         place = _place(slots, key)
         if not slots[place]:
             if new == len(added):

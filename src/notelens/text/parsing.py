@@ -36,6 +36,7 @@ class Parse(NamedTuple):
 
 @cache
 def pipeline() -> Any:
+    """spaCy's English pipeline, loaded once; or an error that says how to install it."""
     try:
         spacy = import_extra("spacy", "syntax", _NEEDED_FOR)
     except NotelensError as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from notelens.text.stems import LONGEST_WORD
 
-SHORTEST_WORD = 4
+SHORTEST_WORD = 4  # letters; a shorter word is one edit from too many others
 
 
 class Corrector:
@@ -33,6 +33,7 @@ class Corrector:
 
 
 def is_correctable(word: str, shortest: int = SHORTEST_WORD) -> bool:
+    """Whether it is all letters, and neither too short to correct safely nor too long to be a word."""
     return shortest <= len(word) <= LONGEST_WORD and word.replace("'", "").isalpha()
 
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from notelens.text.batch import Batch
 from notelens.text.words import Words, distinct_words
 
-LONGEST_WORD = 40
+LONGEST_WORD = 40  # letters; anything longer is a run-on or a code
 
 
 @cache
@@ -22,5 +22,6 @@ def stem(word: str) -> str:
 
 
 def stems(batch: Batch) -> Words:
+    """Each token's stem. Use it through `batch.analysis`."""
     words = batch.analysis(distinct_words)
     return Words(list(map(stem, words.spellings)), words.numbers)

@@ -13,6 +13,8 @@ _RENAMED = dict.fromkeys(("nsubj", "nsubjpass", "csubj", "csubjpass"), "SBJ") | 
 
 
 class Tree(NamedTuple):
+    """Each word's head and its relation to it, by the word's place in the parse."""
+
     heads: list[int]
     relations: list[str]
     main_verbs: list[int]  # one for each sentence of the text; in a sentence with no verb, its head word

@@ -15,6 +15,7 @@ class Words(NamedTuple):
     numbers: np.ndarray
 
     def of(self, tokens: np.ndarray) -> list[str]:
+        """The spellings of the tokens with these numbers."""
         return [self.spellings[number] for number in self.numbers[tokens].tolist()]
 
 

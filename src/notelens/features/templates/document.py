@@ -6,6 +6,7 @@ from notelens.features.template import Occurrences, Template, bucket_names, buck
 from notelens.text.batch import Batch
 from notelens.text.tokens import CAPITALISED, UPPER_CASE, WORD
 
+# Each bucket is two or three times the last: the paper gives none.
 _SENTENCES, _WORDS = (1, 3, 7, 15), (10, 30, 100, 300)
 _NAMES = (
     *bucket_names("document's sentences", _SENTENCES),

@@ -6,6 +6,7 @@ from notelens.features.template import Occurrences, Template
 from notelens.solvers.sparse import starts_of
 from notelens.text.batch import Batch
 
+# Any large odd numbers, one for each kind of edge. Saved models hold the keys that they make.
 _SALTS = np.array([0x2545F4914F6CDD1D, 0x9FB21C651E98DF25, 0xC2B2AE3D27D4EB4F], np.uint64)
 
 

@@ -89,6 +89,7 @@ class Matcher:
 
 
 def entries_of(classes: WordLists) -> list[str]:
+    """The distinct entries of all the classes, sorted."""
     return sorted({entry for entries in classes.values() for entry in entries})
 
 

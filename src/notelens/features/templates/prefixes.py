@@ -8,7 +8,7 @@ from notelens.text.batch import Batch
 from notelens.text.characters import TABLE_SIZE, tables
 from notelens.text.tokens import combine, extend
 
-_SIZES = (3, 4, 5, 7)
+_SIZES = (3, 4, 5, 7)  # in letters; saved models rely on them
 _LONGEST = max(_SIZES)
 _SIZE_BITS = sum(1 << size for size in _SIZES)
 

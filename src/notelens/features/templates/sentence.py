@@ -10,7 +10,7 @@ from notelens.text.batch import Batch
 from notelens.text.keys import KeyTable, find, keys_of
 from notelens.text.tokens import CAPITALISED, NUMBER, UPPER_CASE, WORD
 
-_LENGTHS = (2, 4, 7, 11, 16, 24, 40)
+_LENGTHS = (2, 4, 7, 11, 16, 24, 40)  # in tokens, each about one and a half times the last
 _FLAGS = (
     "a capitalised word",
     "only capitalised words",

@@ -11,6 +11,7 @@ from notelens.text.words import Words
 
 
 def one_a_token(batch: Batch, words: Words) -> Occurrences:
+    """A feature at each token, named by that token's entry in `words`."""
     keys = keys_of(words.spellings)[words.numbers]
     return Occurrences(batch.tokens.starts, keys, np.arange(len(keys), dtype=np.int32), words.of)
 

@@ -8,6 +8,7 @@ WordLists = dict[str, list[str]]
 
 
 def roget() -> WordLists:
+    """The single words under each category of Roget's 1911 thesaurus."""
     return _packed("roget")
 
 
