@@ -188,7 +188,7 @@ class Analysis:
                 weighing.assumed.check_scores(found.scores)
             found = Predictions(found.scores[:, named], found.predicted[:, named], found.known[named])
         corrects = design.origin != "none" and found is not None and bool(found.known.any())
-        unused = list(compress(labels, judged.any(axis=0) & ~gold.any(axis=0)))
+        unused = list(compress(labels, (judged.sum(axis=0) > 0) & (gold.sum(axis=0) == 0)))
         heading = self._heading(labels, scoring, corrects, unused, weighing.notes)
         rows = Rows(units, corpus.groups, gold, weighing.weights, weighing.unreached, found, corrects)
         below = descendants(labels, corpus.codebook)

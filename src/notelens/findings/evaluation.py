@@ -12,6 +12,7 @@ from notelens.recipes.train import cross_label
 from notelens.stats import evaluation
 from notelens.stats.coders import merge_coders
 from notelens.stats.overlap import was_trained_on
+from notelens.stats.sample_record import recorded_sample
 
 
 def evaluate(
@@ -29,8 +30,19 @@ def evaluate(
     """
     corpus = merge_coders(as_corpus(corpus))
     evaluation.require_labels(corpus)
-    if model is None:
-        return evaluation.evaluate(corpus, labels, seed)
+    result = (
+        _scores(corpus, labels, seed, model, unseen) if model else evaluation.evaluate(corpus, labels, seed)
+    )
+    if (sample := recorded_sample(corpus)) and sample.focus:
+        result["notes"].append(
+            "The sample was drawn by a model's doubt, so its rows are harder than the study's."
+        )
+    return result
+
+
+def _scores(
+    corpus: Corpus, labels: Sequence[str] | None, seed: int, model: Model, unseen: bool
+) -> dict[str, Any]:
     labels = labels or model.labels
     if unseen or not was_trained_on(corpus, model.card):
         # Unread rows are labelled too: they are the context of their neighbours.

@@ -48,7 +48,7 @@ def regress(study: Prepared, given: Covariates, beside: Sequence[Grouping]) -> d
             "it. Leave it out, merge its groups, or code more."
         )
     labels: dict[str, dict[str, Any]] = {}
-    messages = {}
+    messages: dict[str, list[str]] = {}
     with progress.task("Fitting", len(study.labels)) as advance:
         for column, label in enumerate(study.labels):
             if unreached[column]:
@@ -65,7 +65,7 @@ def regress(study: Prepared, given: Covariates, beside: Sequence[Grouping]) -> d
     if missing := int((~complete).sum()):
         amount = f"Under {SMALLEST_SHOWN}" if study.hides and is_small(missing) else f"{missing:,}"
         notes.append(f"{amount} {study.heading['unit']} lack a value of some variable, and are left out.")
-    sizes = {"total": len(coded), "coded": int(coded.sum())}
+    sizes = {"total": len(units.truth), "coded": int(coded.sum())}
     return {
         "kind": "regress",
         **study.heading,

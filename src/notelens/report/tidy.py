@@ -105,7 +105,7 @@ def _evaluate(result: dict[str, Any]) -> Iterator[Row]:
 
 
 def _with_bounds(entry: dict[str, Any], keys: tuple[str, ...]) -> Row:
-    row = {}
+    row: Row = {}
     for key in keys:
         bounds = entry.get("intervals", {}).get(key) or (None, None)
         row |= {key: entry.get(key), f"{key}_low": bounds[0], f"{key}_high": bounds[1]}

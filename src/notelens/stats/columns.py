@@ -112,8 +112,8 @@ def grouped_values(corpus: Corpus, by: str) -> tuple[list[str], np.ndarray]:
     if CROSS in by:
         parts = [grouped_values(corpus, part) for part in by.split(CROSS)]
         crosses, rows = np.unique([numbers for _, numbers in parts], axis=1, return_inverse=True)
-        names = [[part[0][number] for part, number in zip(parts, each, strict=True)] for each in crosses.T]
-        return [" / ".join(each) for each in names], rows
+        pieces = [[part[0][number] for part, number in zip(parts, each, strict=True)] for each in crosses.T]
+        return [" / ".join(each) for each in pieces], rows
     column, _, rule = (each.strip() for each in by.rpartition(":"))
     names, rows = column_values(corpus, column or by)
     starts, titles = _bands(names, column, rule.lower())

@@ -90,7 +90,7 @@ def _compare(
         missing = withheld.estimates[[first, second]].any(axis=0) | one.unreached | other.unreached
         missing |= (one.by_people.of == 0) | (other.by_people.of == 0)
         left_out += int(missing.sum())
-        for label in np.flatnonzero(~missing):
+        for label in np.flatnonzero(~missing).tolist():
             figures: dict[str, Any] = {key: float(values[label]) for key, values in gaps.items()}
             if withheld.rounded[[first, second], label].any():
                 figures = _rounded(figures) | {"p": float(f"{figures['p']:.2g}")}

@@ -170,6 +170,6 @@ def redundant_column(covariates: np.ndarray) -> int | None:
     if len(covariates) <= covariates.shape[1]:
         return None
     others = covariates[:, 1:]
-    added = np.abs(np.linalg.qr(others - others.mean(axis=0), mode="r").diagonal())
+    added = np.abs(np.diagonal(np.linalg.qr(others - others.mean(axis=0), mode="r")))
     useless = np.flatnonzero(added <= _TOLERANCE * np.linalg.norm(others, axis=0))
     return int(useless[0]) + 1 if len(useless) else None

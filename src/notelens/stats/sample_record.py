@@ -83,12 +83,14 @@ def recorded_sample(corpus: Corpus) -> Sample | None:
     has_strata = text_of(corpus, "sample_stratum").str.len_bytes().sum()
     strata = column_values(corpus, "sample_stratum") if has_strata else ([""], np.zeros(len(corpus), int))
     by_person = text_of(corpus, "sample_unit").str.to_lowercase().is_in(["people", "person"]).any()
+    was_coded = np.array([record.was_coded for record in records])[member]
     return Sample(
         "people" if by_person else "documents",
         np.where(np.isnan(earlier), chance[:, None], earlier),
         strata[1],
         strata[0],
-        np.array([record.was_coded for record in records])[member],
+        # Where all of it was coded before, no part of the sample is unlike the rest.
+        was_coded & ~was_coded[chance > 0].all(),
         {record.key for record in records if record.sizes},
         sizes,
         tuple(sorted({label for record in records for label in record.focus})),

@@ -106,7 +106,8 @@ def estimate_share(units: Units, finite: bool = False) -> Share:
     sampled = np.count_nonzero(cluster_weights, axis=0)
     is_simple = np.isclose(weights.max(axis=0, initial=0) * sampled, 1)
     size *= np.where(is_simple, 1, (Z_95 / stdtrit(np.maximum(sampled - 1, 1), TAIL)) ** 2)
-    return Share(estimate, *_interval(estimate, size, scarcer), slope, clusters, influence)
+    low, high = _interval(estimate, size, scarcer)
+    return Share(estimate, low, high, slope, clusters, influence)
 
 
 def _typical_cluster(rarer: np.ndarray, cluster_weights: np.ndarray, weights: np.ndarray) -> np.ndarray:
