@@ -20,7 +20,7 @@ UNFINISHED = "unfinished"  # a result of {UNFINISHED: steps} asks to be called a
 class Job:
     """`function` is called with `arguments`, which are plain data, in the process that its lane keeps.
 
-    It is named as "module:name" within `notelens.study`, so that the server needn't import it.
+    It is named as "module:name", so that the server needn't import it.
 
     Asking again for the same call finds this job while it is under way, and afterwards too if it has a `basis`:
     the state that its result follows from. A newer job in the same `slot` replaces one that still waits.
@@ -68,7 +68,10 @@ class Job:
 
 
 class Jobs:
-    def __init__(self) -> None:
+    """`package` holds the jobs' functions."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
         self._jobs: dict[int, Job] = {}
         self._lanes: dict[str, tuple[Worker, deque[Job]]] = {}
         self._numbers = count(1)
@@ -152,7 +155,7 @@ class Jobs:
             if job.ended.is_set():  # cancelled in the moment before its process started
                 worker.stop()
 
-        result = worker.call(f"notelens.study.{job.function}", job.arguments, watch)
+        result = worker.call(f"{self._package}.{job.function}", job.arguments, watch)
         with self._changed:
             if job.ended.is_set():
                 return

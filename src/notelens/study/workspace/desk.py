@@ -32,7 +32,7 @@ class Desk:
         self.launch = launch
         self._closing = ExitStack()
         self.scratch = self._closing.enter_context(closing(Scratch()))
-        self.jobs = self._closing.enter_context(closing(Jobs()))
+        self.jobs = self._closing.enter_context(closing(Jobs("notelens.study.workspace")))
         self._studies: dict[Path, Study] = {}
         self._lock = threading.RLock()
 

@@ -87,7 +87,7 @@ class Draft:
         """The job that says how each input is understood, and all of them together."""
         with self._lock:
             version, keys = self.version, {str(path): key for key, path in self.inputs.items()}
-            job = Job("changes", "Reading", "workspace.reading:look", self._arguments(), version, slot="look")
+            job = Job("changes", "Reading", "reading:look", self._arguments(), version, slot="look")
 
         def keyed(seen: dict[str, Any]) -> dict[str, Any]:
             for each in (*seen["inputs"], seen["question"] or {}):
@@ -108,7 +108,7 @@ class Draft:
                     self.remove(key)
             return then(result)
 
-        return Job("changes", title, "workspace.reading:take_in", arguments, then=finished)
+        return Job("changes", title, "reading:take_in", arguments, then=finished)
 
     def _arguments(self) -> dict[str, Any]:
         return {

@@ -1,6 +1,7 @@
 """The files that the page can hand over, each with the commands that make the same file."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from notelens.core.errors import unknown
@@ -77,7 +78,7 @@ def commands(
     train = typed(["train", study, *recipe, *settings, *seed, "-o", MODEL])
     label = ["label", study, "-m", MODEL]
     return {
-        "report": [command("report", source, question, *out)],
+        "report": [command("report", source, question, "--title", Path(source.path).stem, *out)],
         "prevalence": [command("prevalence", source, question, *out)],
         "regression": [command("regress", source, question, *out)] if question.on else [],
         "agreement": [command("agreement", source, question, "--table", kind + suffix)],

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from notelens.stats.covariates import quoted
+from notelens.stats.formula import quoted
 
 
 @dataclass(frozen=True)

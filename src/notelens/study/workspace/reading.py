@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import lru_cache
@@ -11,9 +12,10 @@ from typing import Any
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.formats import reading
+from notelens.formats.input import WARNING
 from notelens.formats.options import Ambiguity, ReadOptions
 from notelens.formats.preview import Preview, preview, with_role
-from notelens.formats.summary import understood
+from notelens.formats.understood import Tally
 from notelens.study import importing, reviewdb
 from notelens.study.store import Store
 from notelens.study.updating import update
@@ -37,26 +39,29 @@ class Files:
         earlier, last = Files(self.inputs, self.options, self.answers[:-1], self.study), self.answers[-1]
         if "option" in last:
             return earlier.reading_options().for_input(last["input"], **{last["option"]: last["value"]})
-        seen = earlier.previews()[self.inputs.index(last["input"])]
+        (seen,) = (each for each in earlier.previews() if each.input == last["input"])
         return with_role(earlier.reading_options(), seen, last["column"], last["role"])
 
     def previews(self) -> list[Preview]:
-        return _previews(json.dumps(asdict(self)))
+        """One for each input."""
+        return [each for each in self._all_previews() if each.input != self.study]
 
     def corpus(self) -> Corpus:
-        """All the inputs as one. A case sheet is read with the study, whose documents it describes."""
-        has_cases = self.study and any(
-            each.layout and each.layout.kind == "cases" for each in self.previews()
-        )
-        return reading.read(
-            [self.study, *self.inputs] if self.study and has_cases else self.inputs, self.reading_options()
-        )
+        """All the inputs as one."""
+        return reading.read([each.input for each in self._all_previews()], self.reading_options())
+
+    def _all_previews(self) -> list[Preview]:
+        return _previews(json.dumps(asdict(self)))
 
 
 @lru_cache(maxsize=64)
 def _previews(files: str) -> list[Preview]:
     given = Files(**json.loads(files))
-    return preview(given.inputs, given.reading_options(), rows=ROWS_SHOWN)
+    seen = preview(given.inputs, given.reading_options(), ROWS_SHOWN)
+    if given.study and any(each.layout and each.layout.kind == "cases" for each in seen):
+        # A case sheet is read with the study, whose documents it describes.
+        return preview([given.study, *given.inputs], given.reading_options(), ROWS_SHOWN)
+    return seen
 
 
 def look(files: dict[str, Any]) -> dict[str, Any]:
@@ -81,9 +86,12 @@ def look(files: dict[str, Any]) -> dict[str, Any]:
         return seen | {"error": _plain(str(error), given)}
     if not len(corpus) and not given.study:
         return seen | {"error": "There is no writing here yet. Add your documents too."}
-    told = {note for each in inputs for note in each["notes"]}
+    told = tuple(note for each in inputs for note in each["notes"])
     notes = [_plain(note, given) for note in corpus.notes]
-    return seen | {"understood": understood(corpus), "notes": [note for note in notes if note not in told]}
+    return seen | {
+        "understood": Tally().add(corpus).line([]),
+        "notes": [note for note in notes if not note.endswith(told)],
+    }
 
 
 def take_in(files: dict[str, Any], path: str) -> dict[str, list[str]]:
@@ -128,7 +136,8 @@ def _shown(seen: Preview, files: Files) -> dict[str, Any]:
 
 
 def _plain(message: str, files: Files) -> str:
-    """Without the private folder that the copies lie in."""
+    """Without the private folder that the copies lie in, or an aside that names an option."""
+    message = re.sub(r" \(--[a-z-]+\)", "", message.removeprefix(WARNING))
     for folder in sorted({str(Path(each).parent) for each in files.inputs}, key=len, reverse=True):
         message = message.replace(folder + os.sep, "")
     return message

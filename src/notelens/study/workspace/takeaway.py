@@ -45,7 +45,9 @@ def _write_findings(source: Source, question: Question, kind: str, path: Path) -
         raise NotelensError("Choose the columns for a regression first, under Findings.")
     with analysed(source, question) as analysis:
         if kind == "report":
-            document.write(gather(analysis, question.by, question.formula or None), path)
+            document.write(
+                gather(analysis, question.by, question.formula or None), path, Path(source.path).stem
+            )
             return
         result = (
             analysis.regress(question.formula) if kind == "regression" else analysis.prevalence(question.by)

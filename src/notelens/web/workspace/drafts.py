@@ -8,7 +8,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 
-from notelens.formats.options import CHOICES
 from notelens.study.jobs import Job, Jobs
 from notelens.study.workspace.draft import Draft
 from notelens.study.workspace.uploads import SUFFIXES, Piece
@@ -49,12 +48,7 @@ def routes(jobs: Jobs, draft: Draft, finishing: Callable[[str], Job]) -> APIRout
 
     @router.post("/draft")
     def about() -> dict:
-        return {
-            "inputs": len(draft.inputs),
-            "version": draft.version,
-            "suffixes": SUFFIXES,
-            "choices": CHOICES,
-        }
+        return {"inputs": len(draft.inputs), "version": draft.version, "suffixes": SUFFIXES}
 
     @router.post("/begin-drop")
     def begin_drop(asked: Coming) -> dict:

@@ -56,7 +56,7 @@ def routes(desk: Desk, study: Study) -> APIRouter:
         return Job(
             "findings",
             title,
-            f"workspace.results:{function}",
+            f"results:{function}",
             arguments,
             basis=default_recipe(),
             slot=function,
@@ -109,8 +109,6 @@ def routes(desk: Desk, study: Study) -> APIRouter:
             "training": launch.training,
             "folder": str(desk.scratch.path),
         }
-        return work.begin(
-            desk.jobs, Job("findings", title, "workspace.takeaway:make", arguments | asked.model_dump())
-        )
+        return work.begin(desk.jobs, Job("findings", title, "takeaway:make", arguments | asked.model_dump()))
 
     return router

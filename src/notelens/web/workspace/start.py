@@ -61,7 +61,7 @@ def start_app(desk: Desk, serve: Callable[[Path], str]) -> FastAPI:
     @app.post("/api/practice")
     def try_it() -> dict:
         path = shelf.new_path(practice.NAME)
-        job = Job("changes", "Making the practice study", "workspace.practice:create", {"path": str(path)})
+        job = Job("changes", "Making the practice study", "practice:create", {"path": str(path)})
         job.then = opening(path)
         return work.begin(desk.jobs, job)
 

@@ -78,15 +78,13 @@ def _overview(desk: Desk, study: Study) -> APIRouter:
         about = {"path": str(store.path.absolute()), "seed": study.preferences.seed}
         return work.begin(
             desk.jobs,
-            Job("changes", "Drawing the sample", "workspace.changing:draw", about | asked.model_dump()),
+            Job("changes", "Drawing the sample", "changing:draw", about | asked.model_dump()),
         )
 
     @router.post("/stand-in")
     def stand_in(asked: StandIn) -> dict:
         arguments = {"path": str(store.path.absolute()), "queue": asked.queue}
-        return work.begin(
-            desk.jobs, Job("changes", "A stand-in is coding", "workspace.practice:stand_in", arguments)
-        )
+        return work.begin(desk.jobs, Job("changes", "A stand-in is coding", "practice:stand_in", arguments))
 
     return router
 
@@ -99,9 +97,7 @@ def _exploring(desk: Desk, study: Study) -> APIRouter:
 
     @router.post("/index")
     def encode() -> dict:
-        return work.begin(
-            desk.jobs, Job("meaning", "Reading for meaning", "workspace.nearest:encode", index())
-        )
+        return work.begin(desk.jobs, Job("meaning", "Reading for meaning", "nearest:encode", index()))
 
     @router.post("/nearest")
     def nearest(asked: Near) -> dict:
@@ -111,7 +107,7 @@ def _exploring(desk: Desk, study: Study) -> APIRouter:
         job = Job(
             "meaning",
             "Finding sentences",
-            "workspace.nearest:find",
+            "nearest:find",
             index() | asked.model_dump() | {"held_back": held_back},
         )
         job.slot = "search"
@@ -120,14 +116,10 @@ def _exploring(desk: Desk, study: Study) -> APIRouter:
 
     @router.post("/download-offer")
     def offer(asked: Languages) -> dict:
-        return work.begin(
-            desk.jobs, Job("changes", "Checking", "workspace.fetching:offer", asked.model_dump())
-        )
+        return work.begin(desk.jobs, Job("changes", "Checking", "fetching:offer", asked.model_dump()))
 
     @router.post("/download")
     def download(asked: Languages) -> dict:
-        return work.begin(
-            desk.jobs, Job("download", "Language models", "workspace.fetching:fetch", asked.model_dump())
-        )
+        return work.begin(desk.jobs, Job("download", "Language models", "fetching:fetch", asked.model_dump()))
 
     return router

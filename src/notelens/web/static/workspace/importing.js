@@ -86,7 +86,7 @@ export function Importing({ name, onDone }) {
     <${DropZone} suffixes=${draft.suffixes} onAdded=${refresh} />
     <${Progress} work=${look} />
     <${Problem}>${error}<//>
-    ${seen && seen.inputs.map((input) => html`<${InputCard} key=${input.key} input=${input} choices=${draft.choices}
+    ${seen && seen.inputs.map((input) => html`<${InputCard} key=${input.key} input=${input}
       onAnswer=${(body) => answer(input.key, body)} onRemove=${() => change("remove-input", { key: input.key })} />`)}
     ${seen && html`<${Finish} seen=${seen} name=${name} isReady=${!look.isBusy && seen.version === draft.version} onAnswer=${answer}
       onDone=${(result) => result && (onDone(result), refresh())} />`}

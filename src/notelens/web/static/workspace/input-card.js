@@ -9,11 +9,11 @@ const FOUND_ROLES = {
 const KINDS = { texts: "Writing", cases: "A case sheet", codebook: "A codebook" };
 const ENCODINGS = ["utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "mac-roman", "shift-jis", "gb18030", "big5", "euc-kr"];
 const ASKED = {
-  empty_labels: "A document with no label",
-  blank_flags: "A blank beside filled cells",
-  blank_ids: "A blank document id",
-  repeated_rows: "Rows that repeat a text",
-  rows_are: "Each row is",
+  empty_labels: ["A document with no label", { unread: "Was not read", none: "Was read, and nothing applies", "until-last": "Was read, if before the last coded one" }],
+  blank_flags: ["A blank beside filled label cells", { no: "Means no", unknown: "Means not looked for" }],
+  blank_ids: ["A blank document id", { above: "Continues the one above", none: "Is a document of its own" }],
+  repeated_rows: ["Rows that repeat a text", { merge: "Are one passage", keep: "Stay apart" }],
+  rows_are: ["Each row is", { sentences: "A sentence", passages: "A passage", documents: "A whole document" }],
 };
 const sentence = (words) => words[0].toUpperCase() + words.slice(1);
 const valueOf = (option, typed) => (typed === "" ? null : option === "header_row" ? Number(typed) : typed);
@@ -25,7 +25,7 @@ export function Question({ question: { cause, option, choices }, onAnswer }) {
       <button onClick=${() => onAnswer({ option, value: valueOf(option, value) })}>
         <bdi>${!meaning ? value : option.match(/column|sheet|encoding|row$/) ? `${value}: ${meaning}` : sentence(meaning)}</bdi>
       </button>`)}</div>`
-    : option.includes("column") ? html`<p>Point to it with the lists above the columns.</p>`
+    : option.includes("column") ? html`<p>Say what each column holds with the lists below, or add the file that is missing.</p>`
     : html`<form class="row" onSubmit=${submitting(({ answer }) => onAnswer({ option, value: valueOf(option, answer.value) }))}>
         <label>${sentence(option.replace("_", " "))} <input name="answer" required /></label><button>Use this</button>
       </form>`}
@@ -50,7 +50,7 @@ function Rows({ input: { name, header, cells, layout }, onAnswer }) {
   </table><//>`;
 }
 
-function Settings({ input: { layout, own, is_folder }, choices, onAnswer }) {
+function Settings({ input: { layout, own, is_folder }, onAnswer }) {
   const choice = (option, name, options) => html`<${Choice} key=${option} name=${name} value=${own[option]} basis=${own} options=${options}
     onChoose=${(value) => onAnswer({ option, value: valueOf(option, value) })} />`;
   const found = (words) => ["", words ? `As found: ${words}` : "As found"];
@@ -60,27 +60,26 @@ function Settings({ input: { layout, own, is_folder }, choices, onAnswer }) {
     ${isTable && choice("read_as", "It holds", [found(!own.read_as && KINDS[layout.kind].toLowerCase()), ...Object.entries(KINDS)])}
     ${layout?.sheets.length > 1 && choice("sheet", "Sheet", [found(!own.sheet && layout.sheet), ...plain(layout.sheets)])}
     ${isTable && layout.header_row && choice("header_row", "The headings are in row", [found(), ...plain([...Array(20).keys()].map((row) => row + 1))])}
-    ${isTable && layout.kind !== "codebook" && Object.entries(ASKED).map(([option, name]) =>
-      choice(option, name, [found(), ...Object.entries(choices[option]).map(([value, meaning]) => [value, sentence(meaning || value)])]))}
+    ${isTable && layout.kind !== "codebook" &&
+      Object.entries(ASKED).map(([option, [name, meanings]]) => choice(option, name, [found(), ...Object.entries(meanings)]))}
     ${isTable && Object.values(layout.roles).includes("labels") &&
       choice("label_separator", "Between labels stands", [found(), ...plain([";", ",", "|", "/"]), ["none", "Nothing: one label a cell"]])}
     ${(is_folder || layout?.encoding) && choice("encoding", "Encoding", [found(!own.encoding && layout?.encoding), ...plain([...new Set([...ENCODINGS, own.encoding ?? "utf-8"])])])}
   </div></details>`;
 }
 
-export function InputCard({ input, choices, onAnswer, onRemove }) {
+export function InputCard({ input, onAnswer, onRemove }) {
   const { name, layout, question, error } = input;
-  const kind = input.is_folder ? "Documents" : KINDS[layout?.kind];
   const aside = html`<span class="row">
     ${Object.keys(input.own).length > 0 && html`<button class="link" aria-label="Undo my corrections to ${name}" onClick=${() => onAnswer({})}>Undo my corrections</button>`}
     <button class="link" aria-label="Remove ${name}" onClick=${onRemove}>Remove</button>
   </span>`;
   return html`<${Card} title=${name} kind=${question || error ? "asking" : ""} aside=${aside}>
-    ${input.understood && html`<p>${kind && html`<strong>${kind}.</strong>`} ${sentence(input.understood)}</p>`}
+    ${input.understood && html`<p>${input.understood}</p>`}
     ${question && html`<${Question} question=${question} onAnswer=${onAnswer} />`}
     <${Problem}>${error}<//>
     ${input.header.length > 0 && html`<${Rows} input=${input} onAnswer=${onAnswer} />`}
     <${Notes} notes=${input.notes} />
-    ${(input.is_folder || input.header.length > 0 && Object.keys(layout?.roles ?? {}).length > 0) && html`<${Settings} input=${input} choices=${choices} onAnswer=${onAnswer} />`}
+    ${(input.is_folder || input.header.length > 0 && Object.keys(layout?.roles ?? {}).length > 0) && html`<${Settings} input=${input} onAnswer=${onAnswer} />`}
   <//>`;
 }
