@@ -273,3 +273,16 @@ def test_a_value_blanked_in_the_input_is_blank_in_the_study(serve, save):
     rows = [{"doc": name, "text": f"From {name}.", "age": 40} for name in "ab"]
     serve(save(rows))
     assert serve(save([rows[0] | {"age": None}, rows[1]])).rows("age") == [(None,), (40,)]
+
+
+def test_new_metadata_leaves_every_coders_work_and_memos_in_place(serve, save, letters):
+    review = serve(save(letters(3, False)))
+    review.code(0, ["love"], [])
+    review.code(0, [], coder="ben")
+    review.change("memo", 0, sentence=1, text="Look again.")
+    review.change("join", 1, sentence=3)
+    columns = ("doc", "text", "labels", "coder", "queue", "memo")
+    before = review.rows(*columns)
+    review = serve(save(row | {"line": place} for place, row in enumerate(letters(3, False))))
+    assert review.rows(*columns) == before
+    assert [line for (line,) in review.rows("line")] == [0, 0, 1, 2, 3, 5, 6, 7, 8]

@@ -1,7 +1,7 @@
 """Carrying a document's coding and memos over to new sentences."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -124,45 +124,49 @@ def unused_numbers(store: Store) -> tuple[int, int]:
     return document + 1, sentence + 1
 
 
-def as_rows(documents: dict[int, list[Sentence]], metadata: pl.DataFrame, unused: int) -> pl.DataFrame:
-    """One row a sentence and coder. `metadata` has a row for each sentence, and new ones are numbered from `unused`."""
-    fresh, taken, rows = count(unused), set(), []
+def as_rows(
+    documents: dict[int, list[Sentence]], metadata: pl.DataFrame, unused: int
+) -> tuple[pl.DataFrame, dict[int, int]]:
+    """One row a sentence and coder, and for each old sentence's number that of the first that comes from it.
+
+    `metadata` has a row for each sentence, and new sentences are numbered from `unused`.
+    """
+    fresh, rows = count(unused), []
+    heirs: dict[int, int] = {}
     sentences = ((document, each) for document, some in documents.items() for each in some)
     for place, (document, sentence) in enumerate(sentences):
-        number = sentence.numbers[0] if sentence.numbers and sentence.numbers[0] not in taken else next(fresh)
-        taken.add(number)
-        sentence.numbers = [number, *sentence.numbers]
+        number = sentence.numbers[0] if sentence.numbers and sentence.numbers[0] not in heirs else next(fresh)
+        heirs |= {old: number for old in sentence.numbers if old not in heirs}
         own = {"at": place, DOCUMENT: document, SENTENCE: number, "text": sentence.text}
         rows += [own | reading for reading in sentence.readings or [{}]]
     columns = {"at": pl.Int64, DOCUMENT: pl.Int64, SENTENCE: pl.Int64, "text": pl.String, **CODING}
     coding = pl.DataFrame(rows, columns)
-    return without_unused(metadata[coding["at"]].with_columns(*coding.drop("at")), [])
+    return without_unused(metadata[coding["at"]].with_columns(*coding.drop("at")), []), heirs
 
 
 def revise(
     store: Store,
-    documents: dict[int, list[Sentence]],
     rows: pl.DataFrame,
+    heirs: dict[int, int],
     coder: str | None = None,
     queue: str | None = None,
 ) -> int:
-    """Put `rows`, which `as_rows` made of `documents`, in those documents' place. Returns the last action."""
+    """Put the rows in their documents' place, and return the last action.
+
+    A memo stays on its sentence, or goes to that sentence's heir, or else to the document.
+    """
     with store.transaction(writing=True) as database:
-        memos = contents.read_memos(database).partition_by(DOCUMENT, as_dict=True, include_key=False)
-        actions = {}
-        for document, sentences in documents.items():
-            actions[document] = store.record("revise", document, coder, queue, is_public=True)
-            if (document,) in memos:
-                store.add_memos(actions[document], _carried_memos(memos[document,], sentences))
+        heir = pl.col(SENTENCE).replace(heirs)
+        memos = (
+            contents.read_memos(database)
+            .with_columns(pl.when(heir.is_in(rows[SENTENCE].implode())).then(heir))
+            .group_by(DOCUMENT, SENTENCE, "author", maintain_order=True)
+            .agg(pl.col("text").str.join("\n"))
+        )
+        documents = rows[DOCUMENT].unique(maintain_order=True)
+        actions = {each: store.record("revise", each, coder, queue, is_public=True) for each in documents}
+        for document, *memo in memos.filter(pl.col(DOCUMENT).is_in(actions)).iter_rows():
+            store.add_memo(actions[document], *memo)
         stamps = pl.col(DOCUMENT).replace_strict(actions, return_dtype=pl.Int64).alias(STAMP)
         store.append("revised", rows.drop(contents.SAMPLE).with_columns(stamps))
         return store.revision()
-
-
-def _carried_memos(memos: pl.DataFrame, sentences: list[Sentence]) -> Iterator[tuple[int | None, str, str]]:
-    """A memo goes to the first sentence that comes from its own, or else to the document."""
-    heirs = {number: each.numbers[0] for each in reversed(sentences) for number in each.numbers}
-    texts = defaultdict(list)
-    for number, author, text in memos.iter_rows():
-        texts[heirs.get(number), author].append(text)
-    return ((number, author, "\n".join(some)) for (number, author), some in texts.items())

@@ -1,5 +1,6 @@
 """Documents that an input has changed: their new text, coding and metadata, joined with the work done here."""
 
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -35,68 +36,98 @@ class Outcome(NamedTuple):
     cut: list[int]  # they lost a sentence that was coded
 
 
-def changed_in(incoming: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
-    """The rows of the documents that differ from those last `given`."""
-    return incoming.filter(pl.col(DOCUMENT).is_in(_differing(incoming, given, _facts(incoming))))
-
-
 def take_changes(
     store: Store, incoming: pl.DataFrame, source: pl.DataFrame, given: pl.DataFrame, is_whole: bool
 ) -> Outcome:
-    """Revise the documents of `incoming`, inside a transaction of the store."""
-    numbers = incoming[DOCUMENT].unique(maintain_order=True).to_list()
-    if not numbers:
-        return Outcome([], [], [])
-    chosen, labels = pl.col(DOCUMENT).is_in(numbers), [label.key for label in store.labels()]
+    """Revise the documents whose `incoming` rows differ from those last `given`, inside a transaction."""
+    facts, outcome = _facts(incoming), Outcome([], [], [])
+    if not (numbers := _differing(incoming, given, facts)):
+        return outcome
+    incoming, given = _only(incoming, numbers), _only(given, numbers)
+    with store.transaction() as database:
+        current = contents.read_rows(database, source, numbers)
+    # A case sheet changes every document, so those with only new metadata are not taken a sentence at a time.
+    texts = (one_row_a_sentence(each).select(DOCUMENT, "text") for each in (incoming, current))
+    reworked = {*_differing(incoming, given, []), *_differing(next(texts), next(texts), [])}
+    plain = set(numbers) - reworked
+    parts, heirs, excerpts = (
+        [_with_new_facts(_only(incoming, plain), _only(current, plain), is_whole)],
+        {},
+        set(),
+    )
+    if reworked:
+        frames = (_only(each, reworked) for each in (current, given, incoming))
+        rows, heirs, excerpts = _reworked(store, next(frames), next(frames), next(frames), is_whole, outcome)
+        parts.append(rows)
+    revised = stack(parts)
+    outcome.changed.extend(_differing(revised, current, facts))
+    if outcome.changed:
+        revise(store, _only(revised, outcome.changed), heirs)
+    store.record("add")
+    store.append("given", _only(incoming, set(numbers) - excerpts))
+    store.append("excerpt", _only(incoming, excerpts))
+    return outcome
+
+
+def _only(rows: pl.DataFrame, documents: Collection[int]) -> pl.DataFrame:
+    return rows.filter(pl.col(DOCUMENT).is_in(list(documents)))
+
+
+def _with_new_facts(incoming: pl.DataFrame, current: pl.DataFrame, is_whole: bool) -> pl.DataFrame:
+    """The current rows with the metadata of the incoming ones, which have the same sentences."""
+    place = pl.col(SENTENCE).is_first_distinct().cum_sum().over(DOCUMENT)
+    firsts = one_row_a_sentence(incoming.with_row_index("\0row")).select(DOCUMENT, place, "\0row")
+    origins = current.select(DOCUMENT, place).join(firsts, [DOCUMENT, SENTENCE], maintain_order="left")[
+        "\0row"
+    ]
+    metadata = _metadata(incoming, origins.to_list(), current, range(len(current)), is_whole)
+    return metadata.with_columns(
+        *current.select(pl.selectors.by_name(DOCUMENT, SENTENCE, *CODING, require_all=False))
+    )
+
+
+def _reworked(
+    store: Store,
+    current: pl.DataFrame,
+    given: pl.DataFrame,
+    incoming: pl.DataFrame,
+    is_whole: bool,
+    outcome: Outcome,
+) -> tuple[pl.DataFrame, dict[int, int], set[int]]:
+    """What `as_rows` gives for documents with a new text or coding, and those that came as excerpts."""
+    numbers, labels = (
+        incoming[DOCUMENT].unique(maintain_order=True).to_list(),
+        [each.key for each in store.labels()],
+    )
     with store.transaction() as database:
         as_today = partial(rename_labels, names=contents.read_heirs(database), merging=True)
-        current = contents.read_rows(database, source, numbers)
         decided = contents.read_decisions(database, numbers, ever=True)
         decided = decided.join(one_row_a_sentence(current).select(DOCUMENT, SENTENCE, "text"), SENTENCE)
         ever_given = (
-            part.filter(chosen) for part in contents.read_parts(database, "input", "given", "excerpt")
+            _only(part, numbers) for part in contents.read_parts(database, "input", "given", "excerpt")
         )
         past = labels_ever(*map(as_today, (decided, *ever_given)))
-    now, before, after = (
-        as_sentences(each) for each in (current, as_today(given.filter(chosen)), as_today(incoming))
-    )
-
+    now, before, after = map(as_sentences, (current, as_today(given), as_today(incoming)))
     excerpts = {each for each in numbers if not is_whole and _is_excerpt(after[each], now[each])}
     versions: dict[int, list[Versions]] = {}
     origins: list[int | None] = []
     for number in numbers:
-        held = [(None, each.text) for each in now[number]]
-        rows, texts = zip(
-            *(held if number in excerpts else _sentences(now[number], before[number], after[number])),
-            strict=True,
-        )
-        versions[number] = list(
-            map(Versions, *(carry(each[number], texts, labels) for each in (now, before, after)))
-        )
+        states = now[number], before[number], after[number]
+        placed = [(None, each.text) for each in now[number]] if number in excerpts else _sentences(*states)
+        rows, texts = zip(*placed, strict=True)
+        versions[number] = list(map(Versions, *(carry(each, texts, labels) for each in states)))
         origins += rows
     recognise_coders([each for some in versions.values() for each in some], is_whole)
-    stale = [
-        number
-        for number in numbers
-        if [each for each in versions[number] if not take_coding(each, past[number])]
-    ]
     documents = {number: [each.held for each in some] for number, some in versions.items()}
-    cut = [number for number in numbers if _loses_coding(now[number], documents[number])]
-
+    for number in numbers:
+        are_current = [take_coding(each, past[number]) for each in versions[number]]
+        if not all(are_current):
+            outcome.stale.append(number)
+        if _loses_coding(now[number], documents[number]):
+            outcome.cut.append(number)
     kept = [each.row for some in documents.values() for each in some]
-    revised = as_rows(
-        documents, _metadata(incoming, origins, current, kept, is_whole), unused_numbers(store)[1]
-    )
-    if changed := _differing(revised, current, _facts(incoming)):
-        revise(
-            store,
-            {each: documents[each] for each in changed},
-            revised.filter(pl.col(DOCUMENT).is_in(changed)),
-        )
-    store.record("add")
-    store.append("given", incoming.filter(~pl.col(DOCUMENT).is_in(excerpts)))
-    store.append("excerpt", incoming.filter(pl.col(DOCUMENT).is_in(excerpts)))
-    return Outcome(changed, stale, cut)
+    metadata = _metadata(incoming, origins, current, kept, is_whole)
+    return *as_rows(documents, metadata, unused_numbers(store)[1]), excerpts
 
 
 def _facts(rows: pl.DataFrame) -> list[str]:
@@ -149,12 +180,19 @@ def _sentences(
 
 
 def _metadata(
-    incoming: pl.DataFrame, origins: list[int | None], current: pl.DataFrame, kept: list[int], is_whole: bool
+    incoming: pl.DataFrame,
+    origins: list[int | None],
+    current: pl.DataFrame,
+    kept: Sequence[int],
+    is_whole: bool,
 ) -> pl.DataFrame:
     """For each sentence, the values of its incoming row, or else of its current one. A whole input can blank one."""
     # An export of this study brings back the memos that the study already has.
     both = stack([incoming.drop(MEMOS, strict=False), current]).drop(*OWN_COLUMNS, *CODING, strict=False)
-    new, old = both[pl.Series(origins, dtype=pl.UInt32)], both[[len(incoming) + row for row in kept]]
+    new, old = (
+        both[pl.Series(origins, dtype=pl.UInt32)],
+        both[pl.Series(kept, dtype=pl.UInt32) + len(incoming)],
+    )
     stated = set(_facts(incoming)) - {"doc"} if is_whole else set()
     return pl.DataFrame(
         [new[name].zip_with(new[name].is_not_null() | (name in stated), old[name]) for name in both.columns]

@@ -64,7 +64,7 @@ class Editor:
             self._place(sentence)
         store = self.documents.store
         action = store.record("memo", self.document, self.coder, self.queue)
-        store.add_memos(action, [(sentence, self.coder, text.strip())])
+        store.add_memo(action, sentence, self.coder, text.strip())
         return action
 
     def split(self, sentence: int, at: Sequence[int]) -> int:
@@ -117,11 +117,9 @@ class Editor:
         if _has_offsets(metadata):
             shifts = [0] * place + list(pieces) + [0] * (len(old) - place - count)
             metadata = metadata.with_columns(pl.col("offset") + pl.Series(shifts))
-        revised = {self.document: sentences}
         store.set_setting("unit", None)
-        return revise(
-            store, revised, as_rows(revised, metadata, unused_numbers(store)[1]), self.coder, self.queue
-        )
+        revised, heirs = as_rows({self.document: sentences}, metadata, unused_numbers(store)[1])
+        return revise(store, revised, heirs, self.coder, self.queue)
 
 
 def _has_offsets(rows: pl.DataFrame) -> bool:

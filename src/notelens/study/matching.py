@@ -25,6 +25,8 @@ def match(incoming: pl.DataFrame, held: pl.DataFrame, is_whole: bool) -> tuple[d
     found: dict[int, int] = {}
     namesakes = set()
     for keys in (["name"], ["letters", "person"])[: 1 + is_whole]:
+        if "letters" in keys:
+            new, old = (each.with_columns(letters=_letters(pl.col("text"))) for each in (new, old))
         turn = pl.int_range(pl.len()).over(keys).alias("turn")
         pairs = new.with_columns(turn).join(old.with_columns(turn), [*keys, "turn"], nulls_equal=True)
         found |= dict(pairs.select(DOCUMENT, KNOWN).iter_rows())
@@ -46,14 +48,21 @@ def _have_little_in_common(first: str, second: str) -> bool:
     return one not in other and 2 * len(runs & others) <= len(runs)
 
 
+def _letters(texts: pl.Expr) -> pl.Expr:
+    return texts.str.replace_all(r"\s+", "")
+
+
 def _identities(rows: pl.DataFrame) -> pl.DataFrame:
     rows = one_row_a_sentence(rows)
     named = rows.select(DOCUMENT, "text", Corpus(rows).column("doc"), Corpus(rows).column("person"))
     return (
         named.group_by(DOCUMENT, maintain_order=True)
         .agg(pl.col("doc", "person").first(), pl.col("text").str.join(" "))
-        .with_columns(letters=pl.col("text").str.replace_all(r"\s+", ""))
-        .with_columns(name=pl.coalesce("doc", pl.format("\0{}", "letters")))
+        .with_columns(
+            name=pl.coalesce(
+                "doc", pl.format("\0{}", _letters(pl.when(pl.col("doc").is_null()).then("text")))
+            )
+        )
     )
 
 

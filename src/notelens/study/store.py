@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -158,10 +158,10 @@ class Store:
             database.executemany("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         return action
 
-    def add_memos(self, action: int, memos: Iterable[tuple[int | None, str, str]]) -> None:
-        """Give an action its memos: sentence (None for the document), author and text ("" takes one away)."""
+    def add_memo(self, action: int, sentence: int | None, author: str, text: str) -> None:
+        """Give an action a memo on a sentence, or with None on its document. An empty text takes one away."""
         with self.transaction(writing=True) as database:
-            database.executemany("INSERT INTO memos VALUES (?, ?, ?, ?)", ((action, *memo) for memo in memos))
+            database.execute("INSERT INTO memos VALUES (?, ?, ?, ?)", (action, sentence, author, text))
 
     def set_undone(self, action: int, coder: str, is_undone: bool) -> int:
         """Undo or redo one of the coder's actions, unless later work may rest on it. Returns the new version."""

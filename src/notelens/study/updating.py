@@ -9,7 +9,7 @@ from notelens.core.errors import NotelensError
 from notelens.formats.frames import stack
 from notelens.study import contents, given_labels
 from notelens.study.carrying import unused_numbers
-from notelens.study.changed_documents import changed_in, take_changes
+from notelens.study.changed_documents import take_changes
 from notelens.study.documents import names_of
 from notelens.study.imported_rows import names_in, numbered
 from notelens.study.matching import match
@@ -72,7 +72,7 @@ def update(store: Store, corpus: Corpus, is_whole: bool) -> Changes:
             store.record("add")
             store.append("input", new)
         is_present = pl.col(DOCUMENT).is_in(names)
-        outcome = take_changes(store, changed_in(again.filter(is_present), given), source, given, is_whole)
+        outcome = take_changes(store, again.filter(is_present), source, given, is_whole)
         now = names_of(contents.read_source(database)) if outcome.changed else names
         absent = sorted(set(names) - set(known.values()) - set(store.setting("kept", []))) if is_whole else []
         if is_whole:
