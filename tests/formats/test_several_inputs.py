@@ -196,3 +196,12 @@ def test_a_layout_file_repeats_the_reading_after_a_move(study, table, cli, tmp_p
         "no reading option named 'txet_column'"
         in cli("inspect", moved / "study.csv", "--layout", moved / "study.toml").err
     )
+
+
+def test_a_document_with_no_passage_among_coded_ones_stops(folder, table, question):
+    path = table(
+        [["id", "document", "tag", "content"], [1, "p01", "cold", "was cold"], [2, "p03", "weather", "Rain"]]
+    )
+    assert question(folder, path).option == "empty_labels"
+    corpus = merge_coders(notelens.read(folder, path, empty_labels="none"))
+    assert corpus.column("labels").to_list() == [[], ["cold"], [], [], ["weather"]]

@@ -23,7 +23,7 @@ _UTF8_ACCENT = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f")  # o
 # ASCII, and the quotes, dashes and spaces that the Windows encodings share: they say nothing of the language.
 _NEUTRAL = bytes([*range(128), 0x82, 0x84, 0x85, *range(0x91, 0x98), 0xA0])
 # With fewer accents or a smaller share of them, chardetng needs a hint, or it reads "£5" as the Polish "Ł5".
-_FEWEST_ACCENTS, _LEAST_ACCENTED = 5, 0.02
+_FEWEST_ACCENTS, _LEAST_ACCENTED = 4, 0.02
 
 
 def encoding_of(data: bytes) -> str:

@@ -35,6 +35,7 @@ class Input:
     unmatched: dict[str, NotelensError] = field(
         default_factory=dict
     )  # shared options that name no column here
+    guessed: tuple[str, ...] = ()  # columns that were taken for labels by their look alone
     doubt: Ambiguity | None = None  # why some rows are marked `labels_in_doubt`
     notes: list[str] = field(default_factory=list)
 

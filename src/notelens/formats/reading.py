@@ -67,7 +67,7 @@ def _size(each: Settled) -> int:
 
 
 def _read(found: list[Settled], sure: bool) -> Corpus:
-    corpus = combined({each: stack(list(frames_of(each, sure))) for each in found})
+    corpus = combined({each: stack(list(frames_of(each, sure))) for each in found}, sure)
     log.info(Tally().add(corpus).line([each.infile for each in found]))
     return corpus
 
@@ -109,7 +109,7 @@ def frames_of(each: Settled, sure: bool) -> Iterator[pl.DataFrame]:
         yield from (blanks.without_doubt(frame, infile, sure) for frame in frames)
 
 
-def combined(held: Mapping[Settled, pl.DataFrame]) -> Corpus:
+def combined(held: Mapping[Settled, pl.DataFrame], sure: bool = True) -> Corpus:
     """One corpus from each input's rows: cut alike, told apart where ids clash, and joined to the case sheets."""
     found = list(held)
     rows = {each: _with_absent_labels(frame, each, found) for each, frame in held.items()}
@@ -119,7 +119,7 @@ def combined(held: Mapping[Settled, pl.DataFrame]) -> Corpus:
         cause = "it has ids but no text. If it is a case sheet, name the documents beside it."
         raise each.infile.ask(f"{cause} The columns: {listed(list(each.layout.roles))}.", "text_column", {})
     if len(texts) > 1:
-        recutting.recut(texts)
+        recutting.recut(texts, sure)
     frame = stack(list(overlap.combine({each.infile: partial(iter, [rows]) for each, rows in texts.items()})))
     frame, are_documents = cases.join(frame, sheets)
     for each in texts if are_documents else ():

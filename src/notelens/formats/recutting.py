@@ -3,101 +3,104 @@
 Left alone, each document would count twice. The coded input decides the unit, and the other is made to fit.
 """
 
-from collections.abc import Iterator
-from typing import Any
-
+import numpy as np
 import polars as pl
 
-from notelens.core.corpus import NAMES, SPANS
-from notelens.formats import wholes
+from notelens.core.corpus import NAMES
+from notelens.formats import passages, wholes
 from notelens.formats.frames import stack
 from notelens.formats.settling import Settled
-from notelens.formats.tables import columns
+from notelens.formats.tables import blanks, columns
 from notelens.stats.matching import comparable
 
 Held = dict[Settled, pl.DataFrame]
-Row = dict[str, Any]
+_MENDED = (
+    0.2  # of an input's rows; so many may differ from the study's because a coder cut or joined sentences
+)
 
 
-def recut(held: Held) -> None:
-    """Make the frames of all inputs agree with those of the study's texts: any folders, and the largest other input."""
+def recut(held: Held, sure: bool) -> None:
+    """Make every input's rows agree with the study's texts: any folders, and the largest other input."""
     uncoded = [each for each in held if not _is_coded(held[each])]
     largest = max(uncoded or held, key=lambda each: held[each].height)
     for base in dict.fromkeys([*(each for each in uncoded if each.infile.documents), largest]):
         for other in held:
-            is_below = not base.infile.documents and other.infile.documents and other in uncoded
-            if other is not base and not is_below and "doc" in held[base].columns and held[other].height:
-                _fit(held, base, other)
+            was_base = not base.infile.documents and other.infile.documents and other in uncoded
+            if other is not base and not was_base and "doc" in held[base].columns and held[other].height:
+                _fit(held, base, other, sure)
 
 
 def _is_coded(frame: pl.DataFrame) -> bool:
     return "labels" in frame.columns and bool(frame["labels"].count())
 
 
+def _texts(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.select("doc", comparable(pl.col("text")))
+
+
 def _documents(frame: pl.DataFrame) -> pl.DataFrame:
-    """For each document, its `whole` text to compare and how many `rows` one coder has of it."""
-    rows = frame.select(
-        "doc", comparable(pl.col("text")), coder="coder" if "coder" in frame.columns else pl.lit(0)
+    """For each document, its `whole` text to compare and how many `rows` its first coder has of it."""
+    rows = _texts(frame).with_columns(coder=frame.get_column("coder", default=None)).drop_nulls("doc")
+    readings = rows.group_by("doc", "coder", maintain_order=True).agg(
+        whole=pl.col("text").str.join(""), rows=pl.len()
     )
-    readings = rows.drop_nulls("doc").group_by("doc", "coder", maintain_order=True)
-    return (
-        readings.agg(whole=pl.col("text").str.join(""), rows=pl.len())
-        .unique("doc", keep="first", maintain_order=True)
-        .drop("coder")
+    return readings.unique("doc", keep="first", maintain_order=True).drop("coder")
+
+
+def _pairs(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
+    """Our documents that have a `match` among theirs, by id or else, if most do, by text; and both sides' facts."""
+    by_id = wholes.matches(ours["doc"], theirs["doc"])
+    by_text = theirs.filter(pl.col("whole").is_unique(), pl.col("whole") != "").select("whole", same="doc")
+    pairs = ours.with_columns(match=ours["doc"].replace_strict(by_id, default=None, return_dtype=pl.String))
+    pairs = pairs.join(by_text, on="whole", how="left", maintain_order="left")
+    agreeing = (pairs["match"] == pairs["same"]).sum()
+    if pairs["same"].count() * 2 > max(min(ours.height, theirs.height), 2 * agreeing):
+        pairs = pairs.with_columns(match="same")
+    return pairs.join(
+        theirs, left_on="match", right_on="doc", suffix="_base", coalesce=False, maintain_order="left"
     )
 
 
-def _fit(held: Held, base: Settled, other: Settled) -> None:
+def _fit(held: Held, base: Settled, other: Settled, sure: bool) -> None:
     own = held[other]
     has_ids = "doc" in own.columns and bool(own["doc"].count())
-    numbered = own if has_ids else own.with_columns(doc=pl.format("\0{}", pl.col("text").hash()))
-    theirs, ours = _documents(held[base]), _documents(numbered)
-    by_id = ours.with_columns(
-        match=ours["doc"].replace_strict(
-            wholes.matches(ours["doc"], theirs["doc"]), default=None, return_dtype=pl.String
-        )
-    )
-    by_text = theirs.filter(pl.col("whole").is_unique() & (pl.col("whole") != "")).select("whole", same="doc")
-    pairs = by_id.join(by_text, on="whole", how="left", maintain_order="left")
-    if pairs["same"].count() * 2 > max(
-        min(ours.height, theirs.height), 2 * (pairs["match"] == pairs["same"]).sum()
-    ):
-        pairs = pairs.with_columns(match="same")  # other ids, or none, but the same documents
-    pairs = pairs.drop_nulls("match").join(
-        theirs, left_on="match", right_on="doc", suffix="_base", maintain_order="left"
-    )
+    own = own if has_ids else own.with_columns(doc=pl.format("\0{}", pl.col("text").hash()))
+    theirs, ours = _documents(held[base]), _documents(own)
+    pairs = _pairs(ours, theirs)
     if pairs.is_empty():
         return
     names = dict(pairs.select("doc", "match").rows())
-    texts = dict(theirs.filter(pl.col("doc").is_in(pairs["match"].implode())).select("doc", "whole").rows())
-    renamed = numbered.with_columns(
-        pl.col("doc").replace(names) if has_ids else pl.col("doc").replace_strict(names, default=None)
-    )
-    parts = renamed.filter(numbered["doc"].is_in(list(names))).select("doc", comparable(pl.col("text")))
-    if sum(text in texts[doc] for doc, text in parts.rows()) * 2 <= parts.height:
-        return _refuse_strangers(base, other, pairs, ours.height)
+    renamed = own.with_columns(own["doc"].replace_strict(names, default=own["doc"] if has_ids else None))
+    parts = _texts(renamed.filter(own["doc"].is_in(list(names))))
+    texts = dict(pairs.select("match", "whole_base").rows())
+    if sum(text not in texts[doc] for doc, text in _strays(held[base], parts).rows()) * 2 >= parts.height:
+        _refuse_strangers(base, other, pairs, ours.height)
+        return
     held[other] = renamed
-    is_same = pairs["whole"] == pairs["whole_base"]
-    if (
-        pairs["rows"].max() == 1
-        and is_same.sum() * 2 > pairs.height
-        and (pairs["rows_base"].filter(is_same) > 1).any()
-    ):
-        return _as_documents(held, base, other)
-    if not _is_coded(held[base]):
-        covered = pairs["match"].filter(is_same)
-        is_split = theirs["rows"].max() == 1 and bool((~is_same | (pairs["rows"] > 1)).any())
-        if is_split and (other.layout.unit == "passages" or (pairs["rows"] > 1).any()):
+    same = pairs.filter(pl.col("whole") == pl.col("whole_base"))
+    are_ours_whole, are_theirs_whole = pairs["rows"].max() == 1, theirs["rows"].max() == 1
+    if are_ours_whole and same.height * 2 > pairs.height and (same["rows_base"] > 1).any():
+        _as_documents(held, cut=base, whole=other)
+    elif _is_coded(held[base]):
+        if are_theirs_whole and (same["rows"] > 1).any():
+            _as_documents(held, cut=other, whole=base)
+    else:
+        is_export = other.layout.unit == "passages" and _is_coded(renamed)
+        if are_theirs_whole and (is_export or not are_ours_whole):
             held[base], base.infile.unit = _sentences(held[base]), "sentences"
-        if other.layout.unit == "passages" or _are_cut_otherwise(
-            held[base], parts.filter(~pl.col("doc").is_in(covered.implode()))
+        partial = parts.filter(~pl.col("doc").is_in(same["match"].implode()))
+        if is_export or (
+            _is_coded(renamed) and _strays(held[base], partial).height > _MENDED * partial.height
         ):
-            _onto_sentences(held, base, other, set(texts))
-        elif _are_cut_otherwise(held[base], parts, most=0):
-            held[base] = _with_rows_of(held[base], renamed, covered)
-    elif theirs["rows"].max() == 1 and (pairs["rows"].filter(is_same) > 1).any():
-        _as_documents(held, other, base)
-    return None
+            _as_highlights(held, base, other, list(texts), sure)
+        elif _strays(held[base], parts).height:
+            held[base] = _with_rows_of(held[base], renamed, same["match"])
+
+
+def _strays(base: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
+    """The parts that are no row of the base."""
+    rows = _texts(base.filter(pl.col("doc").is_in(parts["doc"].implode())))
+    return parts.join(rows, on=["doc", "text"], how="anti")
 
 
 def _refuse_strangers(base: Settled, other: Settled, pairs: pl.DataFrame, documents: int) -> None:
@@ -132,12 +135,6 @@ def _sentences(frame: pl.DataFrame) -> pl.DataFrame:
     return frame[rows["doc"].cast(pl.UInt32)].with_columns(rows["text"], rows["offset"])
 
 
-def _are_cut_otherwise(base: pl.DataFrame, parts: pl.DataFrame, most: float = 0.2) -> bool:
-    """True if over `most` of the parts are no row of the base. A few may be sentences that a coder mended."""
-    rows = base.filter(pl.col("doc").is_in(parts["doc"].implode())).select("doc", comparable(pl.col("text")))
-    return parts.join(rows, on=["doc", "text"], how="anti").height > most * parts.height
-
-
 def _with_rows_of(base: pl.DataFrame, other: pl.DataFrame, documents: pl.Series) -> pl.DataFrame:
     """The base, with these documents cut as the other input's first coder has them."""
     rows = other.filter(pl.col("doc").is_in(documents.implode()))
@@ -150,62 +147,20 @@ def _with_rows_of(base: pl.DataFrame, other: pl.DataFrame, documents: pl.Series)
     return stack([base.filter(~is_recut), rows]).sort("\0", maintain_order=True).drop("\0")
 
 
-def _onto_sentences(held: Held, base: Settled, other: Settled, documents: set[str]) -> None:
-    """Passages become labels and spans on the sentences that they touch. The rest of their documents was read."""
-    frame = held[other]
-    is_matched = (
-        frame["doc"].is_in(list(documents)).fill_null(False) & frame["labels"].is_not_null()
-        if _is_coded(frame)
-        else None
-    )
-    if is_matched is None:
-        return
-    sentences = held[base].filter(pl.col("doc").is_in(list(documents))).group_by("doc").agg("text")
-    by_doc, keys = (
-        dict(sentences.rows()),
-        [name for name in ("doc", "person", "coder") if name in frame.columns],
-    )
-    rows = [
-        dict(zip(keys, key, strict=True)) | row
-        for key, passages in frame.filter(is_matched).group_by(keys, maintain_order=True)
-        for row in _coded_sentences(by_doc[key[0]], passages)
-    ]
-    schema = dict.fromkeys([*keys, "text"], pl.String) | {"labels": NAMES, "spans": SPANS}
-    held[other] = stack([pl.DataFrame(rows, schema), frame.filter(~is_matched)])
-    other.infile.unit = base.infile.unit
-    other.infile.note(f"its passages label the sentences of {base.infile.path} that they touch.")
-
-
-def _coded_sentences(sentences: list[str], passages: pl.DataFrame) -> Iterator[Row]:
-    # Each character that takes part in comparisons, with its sentence and its place there.
-    characters = (
-        pl.DataFrame({"text": sentences})
-        .with_row_index("sentence")
-        .with_columns(pl.col("text").str.split(""))
-        .explode("text")
-    )
-    kept = characters.with_columns(
-        comparable(pl.col("text")), place=pl.int_range(pl.len()).over("sentence")
-    ).filter(pl.col("text") != "")
-    whole, numbers, places = "".join(kept["text"]), kept["sentence"].to_list(), kept["place"].to_list()
-    spans: list[list[Row]] = [[] for _ in sentences]
-    ends: dict[str, int] = {}  # a passage that is listed twice stands in two places
-    for text, key, labels in passages.select(
-        "text", comparable(pl.col("text")).alias("key"), "labels"
-    ).rows():
-        start = max(whole.find(key, ends.get(key, 0)), whole.find(key)) if key else -1
-        if start < 0:
-            yield {
-                "text": text,
-                "labels": labels,
-                "spans": None,
-            }  # it was retyped, and stays a row of its own
-            continue
-        ends[key] = end = start + len(key)
-        for number in dict.fromkeys(numbers[start:end]):
-            own = [
-                place for at, place in zip(numbers[start:end], places[start:end], strict=True) if at == number
-            ]
-            spans[number] += [{"start": own[0], "end": own[-1] + 1, "label": label} for label in labels]
-    for text, found in zip(sentences, spans, strict=True):
-        yield {"text": text, "labels": list(dict.fromkeys(span["label"] for span in found)), "spans": found}
+def _as_highlights(held: Held, base: Settled, other: Settled, documents: list[str], sure: bool) -> None:
+    """Passages label the sentences that they touch. A document with none may or may not have been read."""
+    infile, frame = other.infile, held[base]
+    held[other] = passages.onto_sentences(held[other], frame.filter(pl.col("doc").is_in(documents)))
+    infile.unit = base.infile.unit
+    infile.note(f"its passages label the sentences of {base.infile.path} that they touch.")
+    is_coded = frame["doc"].is_in(documents).fill_null(False)
+    marks = np.where(is_coded, blanks.Mark.LABELS, blanks.Mark.BLANK)
+    read, doubt = blanks.settle(marks, blanks.readers_of(frame.select("doc")), infile)
+    if sure and infile.doubt and doubt.any():
+        raise infile.doubt
+    if (empty := pl.Series(read) & ~is_coded).any():
+        held[other] = stack(
+            [held[other], frame.filter(empty).select("doc", "text", labels=pl.lit([], NAMES))]
+        )
+    if doubt.any():
+        held[base] = frame.with_columns(pl.when(pl.Series(doubt)).then(True).alias(blanks.IN_DOUBT))

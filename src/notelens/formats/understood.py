@@ -11,7 +11,7 @@ from notelens.formats.input import Input, listed
 from notelens.formats.tables.blanks import IN_DOUBT
 from notelens.formats.tables.layout import LABEL_ROLES, Layout
 
-_MOST_NAMED = 3  # inputs whose encodings the line names
+_MOST_NAMED = 3  # inputs whose label columns or encodings the line names
 
 
 class Tally:
@@ -56,6 +56,8 @@ class Tally:
             line += "; none coded"
         if self.doubtful:
             line += f"; {_many(self.doubtful, 'rows')} with no label may or may not have been read (--empty-labels)"
+        for infile in [infile for infile in infiles if infile.guessed][:_MOST_NAMED]:
+            line += f"; labels in {infile.path.name} from {listed(list(infile.guessed), 20)}"
         if self.codes:
             line += f"; a codebook of {_many(self.codes, 'labels')}"
         encodings = [
@@ -95,6 +97,7 @@ def describe(layout: Layout, infile: Input) -> None:
         f"{role} from {listed(names)}" for role, names in roles.items() if names and names != [role]
     ]:
         infile.note("a case sheet; " * (layout.kind == "cases") + "; ".join(parts) + ".")
+    infile.guessed = tuple(roles["labels"]) * layout.labels_guessed
     if layout.merges_repeats:
         infile.note("rows that repeat a text with another code are one passage (--repeated-rows).")
     if layout.fills_ids_down:

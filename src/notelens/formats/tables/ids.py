@@ -22,6 +22,7 @@ _GROUPINGS = re.compile(
     r".*(?:site|year|month|week|day|date|time|wave|age|group|cohort|batch|page|paragraph|section|chapter|split|fold)"
     r"(?:id|no|number)?"
 )
+_OURS = (*RESERVED, *columns.SAMPLE_COLUMNS, "input_file", "offset")
 _CASE = columns.rank("doc", "case")
 _FEWEST_DOCUMENTS = 10  # with fewer values, a column that nobody named is more likely a category
 _SHARED_ROWS = 0.2  # of the rows; fewer may be letters with a postscript by someone else, or slips
@@ -70,7 +71,7 @@ def choose(table: Table, names: list[str], text: str | None) -> Ids:
         coder = [name for name in creators if examples(table.sample[name]).n_unique() > 1][:1]
     if table.native:
         return Ids(tuple(doc), next(iter(person), None), next(iter(coder), None))
-    others = [name for name in free if name not in (*doc, *person, *coder, *RESERVED)]
+    others = [name for name in free if name not in (*doc, *person, *coder, *_OURS)]
     if text and given["doc"] is None and doc != ["doc"]:
         doc = _instead_of_row_number(table, doc, others, coder, text)
     if given["person"] is None and not person and doc and columns.rank("doc", doc[-1]) != _CASE:
@@ -204,9 +205,7 @@ def _scoped(table: Table, doc: str, person: list[str], coder: list[str], others:
             # People who take turns, or who each write in one document only, do share it.
             may_restart = in_one_stretch and pairs["scope"].n_unique() < pairs.n_unique()
         else:
-            may_restart = (
-                in_one_stretch and stretches(scope) == scope.n_unique() < len(scope) and name != "input_file"
-            )
+            may_restart = in_one_stretch and stretches(scope) == scope.n_unique() < len(scope)
         if may_restart:
             choices = {
                 f"{name}+{doc}": f"the ids start again for each {name!r}",

@@ -124,9 +124,9 @@ def settle(table: Table, kind: str = "texts") -> Layout:
         if infile.options.label_columns != NO_COLUMN
         else None
     )
-    rooted = _nvivo_columns(table) if text and not given and not infile.options.doc_column else {}
+    rooted = _nvivo_columns(table) if text else {}
     found = ids.choose(table, [name for name in table.names if name not in (*roles, *(given or ()))], text)
-    if "doc" in rooted:
+    if "doc" in rooted and not infile.options.doc_column:
         found = replace(found, doc=(rooted["doc"],))
     named = {"doc": found.doc[-1] if found.doc else None, "person": found.person, "coder": found.coder}
     roles |= {name: role for role, name in reversed(named.items()) if name}
@@ -134,13 +134,13 @@ def settle(table: Table, kind: str = "texts") -> Layout:
     if docs is not None and found.fills_down:
         docs = docs.forward_fill()
     chosen = labelcolumns.choose(table, [name for name in table.names if name not in roles], text, docs)
-    if "labels" in rooted and infile.options.label_columns != NO_COLUMN:
+    if "labels" in rooted and not infile.options.label_columns:
         chosen = labelcolumns.LabelColumns((rooted["labels"],))
     roles |= dict.fromkeys(chosen.names, chosen.role)
     if [name.casefold() for name in chosen.names] == [columns.TO_CHECK]:
         roles |= {name: "checked" for name in table.names if name.casefold() == columns.CHECKED}
-    is_export = bool(
-        text and columns.holds_passages(text, table.names) and docs is not None and docs.is_duplicated().any()
+    is_export = bool(text and columns.holds_passages(text, table.names) and docs is not None) and (
+        not columns.is_weak("doc", found.doc[-1]) or bool(docs is not None and docs.is_duplicated().any())
     )
     layout = replace(
         layout,
