@@ -45,6 +45,9 @@ def test_a_models_labels_can_be_written_again(tmp_path, ending):
     [
         ("study.review", b"damaged", "review store"),
         ("renamed.csv", b"SQLite format 3\0", "review store"),
+        ("two.csv", b"sentence,excerpt,labels\nI miss you a lot.,We had tea at four.,sorrow\n", "coding"),
+        ("own.csv", b"Zin,Codes\nI miss you a lot.,sorrow\nWe had tea at four.,\n", "coding"),
+        ("cases.csv", b"doc,age,labels\na,40,sorrow\nb,50,love\n", "coding"),
         ("codebook.csv", b"label,definition\nlove,The writer loves someone.\n", "codebook"),
     ],
 )
@@ -125,3 +128,10 @@ def test_any_failure_ends_in_one_line_without_the_text(monkeypatch, capsys, erro
         main(["convert", "in.csv", "-o", "out.csv"])
     (line,) = capsys.readouterr().err.splitlines()
     assert words in line and "secret" not in line
+
+
+def test_a_table_of_results_can_be_written_again(cli, examples, tmp_path):
+    for _ in range(2):
+        for name in ("shares.csv", "shares.xlsx"):
+            ran = cli("prevalence", examples / "coded.csv", "-o", tmp_path / name)
+            assert ran.code == 0, ran.err

@@ -336,3 +336,20 @@ def test_coders_and_the_model_stay_apart_through_a_program_that_knows_only_a_sel
         ("Ben", ["hope"], ["fear"], None),
         ("Ben", None, None, None),
     ]
+
+
+def test_a_source_without_codes_among_coded_ones_needs_an_answer(tmp_path, labels_of):
+    def coded(*insides):
+        return custom(
+            tmp_path, codebook(), "".join(source(f"s{at}", "Hi.", each) for at, each in enumerate(insides))
+        )
+
+    ann, ben = selection(0, 2), selection(0, 2, user="U2")
+    assert labels_of(coded(ann, ann, "")) == [["love"], ["love"], None]
+    assert labels_of(coded(ann, ben, ann + ben)) == [["love"]] * 4
+    with pytest.raises(NotelensError, match=r"(?s)source 's1'.*--empty-labels"):
+        read([path := coded(ann, "", ann, "")])
+    assert labels_of(path, empty_labels="until-last") == [["love"], [], ["love"], None]
+    with pytest.raises(NotelensError, match="source 's2'"):
+        read([path := coded(ann + ben, ann + ben, ann)])
+    assert labels_of(path, empty_labels="none") == [["love"]] * 5 + [[]]

@@ -13,10 +13,12 @@ import polars as pl
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.core.progress import log, shown_by
+from notelens.formats.input import Input
 from notelens.formats.locating import find_inputs
 from notelens.formats.options import Ambiguity, ReadOptions
 from notelens.formats.reading import read_batches
 from notelens.formats.registry import READERS
+from notelens.formats.settling import settle
 from notelens.stats.coders import comparable
 
 _MOST_READINGS = 20  # tried of a file that can be read in several ways
@@ -68,6 +70,8 @@ def coding_in(path: Path) -> np.ndarray:
                 if len(marks := _marks_in(path, options)):
                     return marks
             except Ambiguity as question:
+                if len(marks := _marks_of_cases(path, options)):
+                    return marks
                 if tried < _MOST_READINGS and getattr(options, question.option) is None:
                     readings += [replace(options, **{question.option: value}) for value in question.choices]  # type: ignore[arg-type]
             except NotelensError:  # it is no corpus
@@ -81,6 +85,15 @@ def _marks_in(path: Path, options: ReadOptions) -> np.ndarray:
         marks.append(marks_of(batch))
         has_prose |= batch.frame["text"].str.contains(_PROSE).sum() * 2 > len(batch)
     return np.concatenate(marks) if has_prose else _NONE
+
+
+def _marks_of_cases(path: Path, options: ReadOptions) -> np.ndarray:
+    """A case sheet can't be read alone, and no output could carry its codes, so any mark for each row will do."""
+    with suppress(NotelensError):
+        (found,) = settle([Input(path, options)])
+        if found.table and found.layout.kind == "cases" and found.layout.labels:
+            return np.zeros(found.table.sample.height, np.uint64)
+    return _NONE
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from notelens.formats.input import Input
 from notelens.formats.jsonrows import frame_of
 from notelens.formats.native import json_values
 
-NOTHING_APPLIES = "nothing applies"  # our mark on a row whose empty list is meant
+NOTHING_APPLIES = "nothing applies"  # our mark on a row with an empty list: whether it was read
 
 
 def adapt(frame: pl.DataFrame, infile: Input) -> tuple[pl.DataFrame, int]:
@@ -102,5 +102,5 @@ def write(batches: Iterable[Corpus], path: Path) -> None:
             frame = batch.frame.rename({"label": "label (metadata)"}, strict=False)
             for row in records(frame):
                 labels = row.pop("labels", None)
-                row |= {"label": labels or []} | ({NOTHING_APPLIES: True} if labels == [] else {})
+                row |= {"label": labels or []} | ({} if labels else {NOTHING_APPLIES: labels is not None})
                 file.write(orjson.dumps(row) + b"\n")

@@ -39,7 +39,7 @@ def read(infile: Input) -> Iterator[pl.DataFrame]:
     if not any(
         isinstance(task, dict) and isinstance(task.get("data"), dict) and "text" not in task for task in tasks
     ):
-        return jsonl.from_records(tasks, infile, "item")
+        return jsonl.from_records(tasks, infile, "item", aliases=True)
     rows = _rows_of(tasks, infile)
     if any("spans" in row for row in rows):
         rows = [row if row["labels"] is None else row | {"spans": row.get("spans", [])} for row in rows]

@@ -1,7 +1,6 @@
 """Reading REFI-QDA projects and codebooks."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import polars as pl
 
@@ -15,12 +14,10 @@ from notelens.formats.refi.cases import Cases, case_codes
 from notelens.formats.refi.highlights import Codings, highlights_of, marks_of, ranges_of, touched
 from notelens.formats.refi.rows import Coded, Row, add_memos, own_rows, rows_of
 from notelens.formats.refi.sources import Bounds, Document, Sources
+from notelens.formats.refi.unread import settle_unread
 from notelens.formats.tables import jsonl
 
 MAX_MARKS = 5_000_000  # pairs of a sentence and a highlight or coder, beyond one for each
-# A coder may have stopped part-way where a source ends in more uncoded sentences than this, and in this many
-# times the longest run that she left between or before her codes anywhere.
-LONG_TAIL, TIMES_LONGEST_GAP = 50, 3
 
 
 def read_codes(infile: Input) -> Codebook:
@@ -48,19 +45,12 @@ def read(infile: Input) -> Iterator[pl.DataFrame]:
     every = list(_coded(documents, convention, codings))
     if not any(coded.own for coded in every):
         infile.unit = "sentences"
-    _settle_unfinished(every, infile)
-    rule = infile.options.empty_labels
-    last_coded = max((number for number, coded in enumerate(every) if coded.marks), default=0)
+    settle_unread(every, infile)
     rows: list[Row] = []
-    blank = 0
-    for number, coded in enumerate(every):
-        metadata = cases.metadata(coded.document, coded.ranges, coded.units, bool(coded.own))
-        found = rows_of(coded, metadata, rule == "none" or (rule == "until-last" and number < last_coded))
+    for coded in every:
+        found = rows_of(coded, cases.metadata(coded.document, coded.ranges, coded.units, bool(coded.own)))
         add_memos(found, coded, notes, codings)
         rows += [row for _, _, row in found]
-        blank += len(found) * (not coded.own and not coded.marks)
-    if rule != "until-last":
-        infile.empty_documents(blank * (blank < len(rows)), "documents that no person coded")
     rows.sort(
         key=lambda row: order if isinstance(order := row.pop(ORDER, None), int) else len(documents) << 32
     )
@@ -91,34 +81,3 @@ def _sentences(text: str) -> list[Bounds]:
     from notelens.text.sentences import split
 
     return split(text) or [(0, 0)]
-
-
-def _settle_unfinished(every: list[Coded], infile: Input) -> None:
-    """Where coding stops long before a source ends, only the user knows whether the rest was read."""
-    if infile.options.empty_labels == "none":
-        return
-    longest: dict[str, int] = {}
-    lasts = []
-    for coded in every:
-        for user, marks in coded.marks.items() if not (coded.own or coded.is_labelled) else ():
-            # A code on the whole source says nothing of how far its coder read.
-            places = [
-                at for at, unit in enumerate(coded.units) if any(each.is_span for each in marks.get(unit, ()))
-            ]
-            if places:
-                gaps = (after - before - 1 for before, after in pairwise([-1, *places]))
-                longest[user] = max(longest.get(user, 0), *gaps)
-                lasts.append((coded, user, places[-1] + 1))
-    for coded, user, reached in lasts:
-        if len(coded.units) - reached <= max(LONG_TAIL, TIMES_LONGEST_GAP * longest[user]):
-            continue
-        cause = f"its coding stops at sentence {reached:,} of {len(coded.units):,}"
-        if infile.options.empty_labels is None and not infile.streaming:
-            choices = {
-                "unread": "the rest was not read, nor was any source without codes",
-                "none": "everything was read, sources without codes too",
-            }
-            cause += ", and nothing says whether the rest was read."
-            raise infile.ask(cause, "empty_labels", choices, f"source {coded.document.name!r}")
-        infile.note(f"source {coded.document.name!r}: {cause}, and the rest counts as not read.")
-        coded.read_until[user] = reached

@@ -16,6 +16,7 @@ from notelens.formats.refi.project import (
     xml_safe,
 )
 from notelens.formats.refi.sources import Bounds, Document
+from notelens.formats.tables.blanks import IN_DOUBT
 
 Row = dict[str, Any]
 _PERSONAL = ("unknown", "memo", "document_memo", "correction", "queue")  # what a row says of its own coder
@@ -32,7 +33,8 @@ class Coded:
     marks: Marks  # people's
     by_model: dict[Bounds, list[Highlight]]
     unplaced: dict[str, list[str]]
-    read_until: dict[str, int] = field(default_factory=dict)  # where a user stopped before the end
+    read_until: dict[str, int] = field(default_factory=dict)  # by user, where it is not as her codes imply
+    in_doubt: set[str] = field(default_factory=set)  # the users who may have read the rest
 
     @property
     def is_labelled(self) -> bool:
@@ -64,11 +66,11 @@ def own_rows(document: Document, ranges: list[Bounds]) -> list[tuple[Bounds, Row
     return rows
 
 
-def rows_of(coded: Coded, metadata: list[Row], blank_is_read: bool) -> list[tuple[str, Bounds, Row]]:
+def rows_of(coded: Coded, metadata: list[Row]) -> list[tuple[str, Bounds, Row]]:
     """Each (user, place, row). `metadata` is each unit's. A document that nobody coded has one set of rows."""
     text, described = coded.document.selected.text, dict(zip(coded.units, metadata, strict=True))
     rows = []
-    for user, version in _versions(coded, blank_is_read).items():
+    for user, version in _versions(coded).items():
         marks = coded.marks.get(user, {})
         for bounds, template in version:
             row = {"doc": coded.document.name, "text": "", **described[bounds], **template}
@@ -79,16 +81,18 @@ def rows_of(coded: Coded, metadata: list[Row], blank_is_read: bool) -> list[tupl
                 row["unknown"] = sorted(
                     {*coded.unplaced[user], *(row.get("unknown") or ())} - {*row["labels"]}
                 )
+            if row.get("labels") is None and user in coded.in_doubt:
+                row[IN_DOUBT] = True
             rows.append((user, bounds, row))
     return rows
 
 
-def _versions(coded: Coded, blank_is_read: bool) -> dict[str, list[tuple[Bounds, Row]]]:
+def _versions(coded: Coded) -> dict[str, list[tuple[Bounds, Row]]]:
     """Each user's rows, before their codes are put on them."""
     versions: dict[str, list[tuple[Bounds, Row]]] = {}
     for bounds, row in coded.own:
         versions.setdefault(user_name(row.get("coder")), []).append((bounds, row))
-    newcomers = [user for user in coded.marks if user not in versions]
+    newcomers = [user for user in coded.marks | coded.read_until if user not in versions]
     if versions and not newcomers:
         return versions
     templates: dict[Bounds, Row] = {bounds: {"offset": bounds[0]} for bounds in coded.units}
@@ -106,7 +110,7 @@ def _versions(coded: Coded, blank_is_read: bool) -> dict[str, list[tuple[Bounds,
             else {"coder": None if user == UNNAMED_USER else user}
         )
         # Beside a model's codes, a person's silence is not a judgement, so only what they coded counts as read.
-        read = 0 if coded.is_labelled else coded.read_until.get(user, len(coded.units))
+        read = coded.read_until.get(user, 0 if coded.is_labelled else len(coded.units))
         versions[user] = [
             (
                 bounds,
@@ -114,8 +118,9 @@ def _versions(coded: Coded, blank_is_read: bool) -> dict[str, list[tuple[Bounds,
             )
             for at, bounds in enumerate(coded.units)
         ]
-    blank: Row = {"labels": [] if blank_is_read and not coded.unplaced else None}
-    return versions or {UNNAMED_USER: [(bounds, templates[bounds] | blank) for bounds in coded.units]}
+    return versions or {
+        UNNAMED_USER: [(bounds, templates[bounds] | {"labels": None}) for bounds in coded.units]
+    }
 
 
 def _mark(row: Row, key: str, highlights: list[Highlight]) -> None:
