@@ -1,4 +1,4 @@
-"""Reading against Polars alone, streaming speed and memory, and the sentence splitter.
+"""Reading's share of `label`'s time, streaming speed and memory, and the sentence splitter.
 
 Usage: python benchmarks/reading.py CORPORA [--rows 1000000] [--stream-rows 10000000]
 """
@@ -9,19 +9,22 @@ import os
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import psutil
 
+from notelens.cli import build_app
+from notelens.cli.label import BATCH_ROWS
 from notelens.core.corpus import SPANS, Corpus
 from notelens.formats.reading import read, read_batches
 from notelens.formats.writing import write_batches
 from notelens.text.codepoints import encode
 from notelens.text.sentences import sentence_bounds
 
-ALONE = {".jsonl": pl.read_ndjson, ".csv": pl.read_csv, ".parquet": pl.read_parquet}
+SUFFIXES = (".jsonl", ".csv", ".parquet")
 LABELS = [f"label {number}" for number in range(28)]
 
 
@@ -31,7 +34,7 @@ def copies(frame, rows):
         yield Corpus(frame.head(rows - start).with_columns(pl.col("doc", "text") + f" {copy}"))
 
 
-def fastest(*jobs, repeats=5):
+def fastest(*jobs, repeats=3):
     """The jobs take turns, so that both meet the same noise."""
     times = np.zeros((repeats, len(jobs)))
     for repeat, number in np.ndindex(times.shape):
@@ -39,6 +42,18 @@ def fastest(*jobs, repeats=5):
         jobs[number]()
         times[repeat, number] = time.perf_counter() - began
     return times.min(0)
+
+
+def drain(path):
+    """Read as `label` does, and keep nothing."""
+    for _ in read_batches([path], rows=BATCH_ROWS):
+        pass
+
+
+def label(path, out):
+    """The whole command, with the built-in starter, which is the quickest model and so the hardest test."""
+    build_app()(["label", str(path), "-o", str(out)], standalone_mode=False)
+    out.unlink()
 
 
 def with_model_columns(batch):
@@ -77,21 +92,21 @@ def main():
     arguments = parser.parse_args()
     frames = {name: read([arguments.corpora / name / "train.jsonl"]).frame for name in ("goemotions", "hoc")}
     with tempfile.TemporaryDirectory() as folder:
-        print(f"| Reading {arguments.rows:,} rows | Polars alone | notelens | Ratio |\n|---|---|---|---|")
+        print(f"| {arguments.rows:,} rows | Reading | `label` | Share |\n|---|---|---|---|")
         for name, frame in frames.items():
-            for suffix, alone in ALONE.items():
-                path = Path(folder, f"in{suffix}")
+            for suffix in SUFFIXES:
+                path, out = Path(folder, f"in{suffix}"), Path(folder, f"out{suffix}")
                 write_batches(copies(frame, arguments.rows), path)
-                theirs, ours = fastest(lambda: alone(path), lambda: read([path]))  # noqa: B023
+                reading, labelling = fastest(partial(drain, path), partial(label, path, out))
+                share = reading / labelling
                 print(
-                    f"| {name}, `{suffix}` | {theirs:.2f} s | {ours:.2f} s | {ours / theirs:.1f} |",
-                    flush=True,
+                    f"| {name}, `{suffix}` | {reading:.2f} s | {labelling:.2f} s | {share:.0%} |", flush=True
                 )
                 path.unlink()
         print(
             "\n| Streaming, with 28 scores and a region added | Rows | Rows a second | Peak memory |\n|---|---|---|---|"
         )
-        for suffix in ALONE:
+        for suffix in SUFFIXES:
             source, target = Path(folder, f"in{suffix}"), Path(folder, f"out{suffix}")
             for rows in (arguments.stream_rows // 10, arguments.stream_rows):
                 write_batches(copies(frames["goemotions"], rows), source)

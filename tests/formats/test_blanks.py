@@ -87,3 +87,8 @@ def test_a_label_with_no_column_in_one_table_is_unknown_there(table):
     first = table([["text", "hope", "fear"], ["a", 1, 0], ["b", 0, 1]], "first.csv")
     second = table([["text", "hope", "fear", "pride"], ["c", 1, 0, 1], ["d", 0, 1, 0]], "second.csv")
     assert read([first, second]).judged_matrix(["pride"])[:, 0].tolist() == [False, False, True, True]
+
+
+def test_codes_for_missing_are_unknown(table):
+    corpus = read([table([["text", "hope", "fear"], ["a", 1, 99], ["b", "?", 1], ["c", 0, 0]])])
+    assert corpus.judged_matrix(["hope", "fear"]).tolist() == [[True, False], [False, True], [True, True]]

@@ -282,3 +282,13 @@ def test_the_line_is_the_same_whole_and_in_batches(table, caplog, small_blocks):
         caplog.messages
         == ["Read 12 rows in 6 documents by 3 people; 3 documents (6 rows) coded, with 1 label."] * 2
     )
+
+
+def test_a_theme_with_the_name_of_a_fact_changes_within_documents(table, labels_of):
+    rows = [
+        ["doc", "text", "control", "hope", "female"],
+        ["a", "1", 0, 1, 1],
+        ["a", "2", 1, 0, ""],
+        ["b", "3", 0, 0, 0],
+    ]
+    assert labels_of(table(rows)) == [["hope"], ["control"], []]

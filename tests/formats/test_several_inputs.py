@@ -16,7 +16,7 @@ POSTS = {
 
 @pytest.fixture
 def folder(save):
-    return [save(f"posts/{name}.txt", text) for name, text in POSTS.items()][0].parent
+    return [save(f"posts/{name}.txt", text) for name, text in POSTS.items()].pop().parent
 
 
 def test_a_case_sheet_gives_metadata_and_lists_what_matches_nothing(folder, table, rows_of, caplog):
@@ -42,7 +42,7 @@ def test_a_case_sheet_of_people(table, rows_of, save):
     )
     sheet = table([["ID", "sex"], ["w2", "f"], ["w1", "m"]], "people.csv")
     assert [row["sex"] for row in rows_of(texts, sheet)] == ["m", "m", "f"]
-    folder = [save(f"by/{name}.txt", "Hello.") for name in ("w1/1", "w1/2", "w2/1")][0].parent.parent
+    folder = [save(f"by/{name}.txt", "Hello.") for name in ("w1/1", "w1/2", "w2/1")].pop().parent.parent
     assert [(row["person"], row["sex"]) for row in rows_of(folder, sheet)] == [
         ("w1", "m"),
         ("w1", "m"),

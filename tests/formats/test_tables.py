@@ -160,7 +160,7 @@ def test_tsv_with_no_quoting(save, rows_of):
         ('text,labels\na,b\n"secret,c\n', "row 3: a quoted cell"),
         ('text,labels\n"secret" and "more",c\n', "row 2: a quoted cell"),
         (
-            "text,love,fear,pride\na,1,0,0\nb,0,1,1\nc,0,0,0\nsecret,1,0,?\n",
+            "text,love,fear,pride\na,1,0,0\nb,0,1,1\nc,0,0,0\nsecret,1,0,maybe\n",
             "row 5: the label column 'pride'",
         ),
         ("text,topic,love,fear\nsecret,x,1,0\nb,work,0,1\n", "--label-columns"),

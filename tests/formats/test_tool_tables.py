@@ -2,6 +2,7 @@
 
 import json
 
+import openpyxl
 import pytest
 
 from notelens.core.codebook import Code
@@ -210,3 +211,37 @@ def test_coded_comments_are_no_codebook(table):
     assert (
         len(read([table([["Comment", "Code"], [ONE, "cold"], [TWO, "cold"], ["Snow again.", "cold"]])])) == 3
     )
+
+
+def test_themes_and_subthemes(table):
+    rows = [
+        ["Theme", "Subtheme", "Definition"],
+        ["Loss", "○ job", "Lost work."],
+        ["Loss", "home", "Lost a home."],
+        ["Hope", "", "Hopes."],
+    ]
+    assert [(code.label, code.parent) for code in read([table(rows)]).codebook] == [
+        ("job", "Loss"),
+        ("home", "Loss"),
+        ("Hope", None),
+    ]
+
+
+def test_atlas_ti_with_a_sheet_for_each_code(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [[f"1:{n}", doc, text, "\n".join(codes)] for n, (doc, text, codes) in enumerate(EXPECTED)]
+    for code, row in (("Home", rows[0]), ("cold", rows[0]), ("outings", rows[1])):
+        sheet = book.create_sheet(code)
+        sheet.append(["ID", "Document", "Quotation Content", "Codes"])
+        sheet.append(row)
+    book.save(tmp_path / "in.xlsx")
+    assert coding(read([tmp_path / "in.xlsx"])) == EXPECTED
+
+
+@pytest.mark.parametrize("options", [{}, {"text_column": "Q1"}])
+def test_older_and_translated_qualtrics(table, rows_of, options):
+    for top in (
+        [["V1", "V8", "Q1"], ["ResponseID", "StartDate", "Say how."]],
+        [["ResponseId", "StartDate", "Q1"], ["Antwort-ID", "Anfangsdatum", "Wie war es?"]],
+    ):
+        assert [row["text"] for row in rows_of(table([*top, ["R_a", "2024-01-02", ONE]]), **options)] == [ONE]

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 
 from notelens.core.errors import NotelensError
+from notelens.formats.frames import stack
 from notelens.formats.input import Input, listed
 from notelens.formats.registry import FRAMES, TABLES
-from notelens.formats.tables import codetables, columns, flagcolumns, layout, table, textcolumn
+from notelens.formats.tables import codetables, columns, flags, layout, table, textcolumn
 from notelens.formats.tables.header import UNNAMED
 from notelens.formats.tables.layout import LABEL_ROLES, Layout
 from notelens.formats.tables.table import Table
@@ -137,12 +138,27 @@ def _sheet(tables: list[Table], infile: Input, has_codebook: bool) -> Table | No
     found = (
         [one for one in texts if one.sample.height] or texts[:1] or [one for one in headed if _has_ids(one)]
     )
+    if len(found) > 1 and (whole := _quotations_by_code(found)):
+        return whole
     if len(found) > 1:
         names = [one.sheet or "" for one in found]
         raise infile.ask(f"the sheets {listed(names)} each hold data.", "sheet", dict.fromkeys(names, ""))
     if found and len(found[0].sheets) > 1:
         infile.note(f"read the sheet {found[0].sheet!r}.")
     return next(iter(found or (() if has_codebook else headed or tables)), None)
+
+
+def _quotations_by_code(sheets: list[Table]) -> Table | None:
+    """ATLAS.ti can give each code a sheet, and repeats a quotation's row on the sheets of all its codes."""
+    names = sheets[0].names
+    if not {"ID", "Quotation Content", "Codes"} <= set(names) or any(one.names != names for one in sheets):
+        return None
+    rows = stack([one.whole() for one in sheets], native=False).unique(
+        names, keep="first", maintain_order=True
+    )
+    return (
+        replace(sheets[0], parse=lambda: iter([rows]), sheet=None) if rows["ID"].is_unique().all() else None
+    )
 
 
 def _is_memo(one: Table) -> bool:
@@ -192,7 +208,7 @@ def _check_guess(each: Settled, others: list[Settled]) -> None:
         each.layout.kind == "cases"
         and not ours & theirs
         and any(
-            each.table and not flagcolumns.is_yes_or_no(each.table.sample[name])
+            each.table and not flags.is_yes_or_no(each.table.sample[name])
             for name in each.layout.columns("metadata")
         )
     )

@@ -2,11 +2,14 @@
 
 import re
 
+import polars as pl
+
 from notelens.core.codebook import Code, Codebook, ancestors
 from notelens.core.errors import NotelensError
 from notelens.formats.frames import ROW
 from notelens.formats.tables import columns
 from notelens.formats.tables.cells import as_text, without
+from notelens.formats.tables.namecells import without_bullet
 from notelens.formats.tables.table import Table
 
 _PARTS = ("code", "definition", "phrases", "parent")
@@ -15,46 +18,51 @@ _OF_A_CODE = re.compile(
     r"numberof.*|files|sources|references|grounded(?:ness)?|density|frequency|count|colou?r|(?:code)?groups?\d*|"
     r"id|column\d+|(?:created|modified).*"
 )
+_BROADER = re.compile("theme|category")
 _IN_A_PATH = re.compile(r"\\+| > |: |\.")  # between a parent's name and a child's
 
 
 def columns_of(table: Table) -> dict[str, str]:
     """The column for each of `code`, `definition`, `phrases` and `parent` that the table has."""
-    return {part: found[0] for part in _PARTS if (found := columns.best_named(part, table.names))}
+    found = {part: names[0] for part in _PARTS if (names := columns.best_named(part, table.names))}
+    # As in "Theme, Subtheme" or "Category, Code".
+    broader = [
+        name
+        for tier in columns.tiers("code", table.names)[1:]
+        for name in tier
+        if _BROADER.fullmatch(columns.plain(name))
+    ]
+    return {"parent": broader[0]} | found if broader else found
 
 
 def is_codebook(table: Table) -> bool:
     """True of a table of labels that each stand once, with no texts. It asks if it could be coded remarks too."""
     found = columns_of(table)
-    if "code" not in found or not table.has_header:
-        return False
-    others = [name for name in table.names if name not in found.values()]
-    roles = {columns.role_of(name) for name in others if columns.plain(name) not in columns.REMARKS | {"id"}}
-    is_defined = "definition" in found and columns.rank("definition", found["definition"]) == 0
-    if roles & {"doc", "person", "coder"} or any(
-        columns.plain(name) in ("text", "sentence") for name in others
+    others = {columns.plain(name) for name in table.names if name not in found.values()}
+    roles = {columns.role_of(name) for name in others - columns.REMARKS - {"id"}}
+    if (
+        "code" not in found
+        or not table.has_header
+        or roles & {"doc", "person", "coder"}
+        or others & {"text", "sentence"}
     ):
         return False
-    pairs = table.sample.select(
-        without(as_text(table.sample[name])).alias(part) for part, name in found.items()
-    )
-    labels = pairs["code"].drop_nulls()
-    is_each_once = labels.n_unique() == len(labels) and len(labels) * 2 >= table.sample.height
-    if is_defined:  # a label may take several rows, but then not with a new definition on most
-        defined = pairs.select("code", "definition").drop_nulls().unique()
-        return defined["code"].n_unique() * 2 > defined.height - (not defined.height) and (
-            "text" not in roles or is_each_once
-        )
+    cells = pl.DataFrame({part: without(as_text(table.sample[name])) for part, name in found.items()})
+    labels = cells["code"].drop_nulls()
+    is_each_once = labels.n_unique() == len(labels) and len(labels) * 2 >= cells.height
+    if "definition" in found and columns.rank("definition", found["definition"]) == 0:
+        # A label may take several rows, but then not with a new definition on most: those would be texts.
+        defined = cells.select("code", "definition").drop_nulls().unique()
+        has_texts = defined["code"].n_unique() * 2 <= defined.height and not defined.is_empty()
+        return not has_texts and (is_each_once or "text" not in roles)
     if "text" in roles:
         return False
-    if found.keys() & {"phrases", "parent"}:
+    if "phrases" in found or ("parent" in found and "definition" not in found):
         return True
-    if not is_each_once or not all(_OF_A_CODE.fullmatch(columns.plain(name)) for name in others):
+    if not is_each_once or not all(map(_OF_A_CODE.fullmatch, others)):
         return False
     if "definition" not in found:
-        return (
-            columns.rank("code", found["code"]) == 0 and "id" not in map(columns.plain, others)
-        ) or "references" in map(columns.plain, others)
+        return "references" in others or (columns.plain(found["code"]) != "name" and "id" not in others)
     if table.names.index(found["code"]) < table.names.index(found["definition"]):
         return True
     choices = {"texts": "each row is a coded text", "codebook": "each row defines a code"}
@@ -76,6 +84,8 @@ def read(table: Table) -> Codebook:
     for part in values.keys() - {"code"}:
         values[part] = ["" if cell == "NA" else cell for cell in values[part]]
     labels, definitions, phrases, parents = (values.get(part, [""] * cells.height) for part in _PARTS)
+    # A theme that has no subtheme is a label itself.
+    labels = [without_bullet(label or parent) for label, parent in zip(labels, parents, strict=True)]
     separator = r"[;|\r\n]" if any(re.search(r"[;|\r\n]", cell) for cell in phrases) else ","
     codes: dict[str, Code] = {}
     names = {name.casefold(): name for name in labels}

@@ -5,10 +5,10 @@ import polars as pl
 
 from notelens.core.corpus import NAMES
 from notelens.formats.frames import ROW
-from notelens.formats.tables import blanks, columns, flagcolumns
+from notelens.formats.tables import blanks, columns
 from notelens.formats.tables.blanks import IN_DOUBT, Mark
 from notelens.formats.tables.cells import as_text, stripped
-from notelens.formats.tables.flagcolumns import Flag
+from notelens.formats.tables.flags import Flag, flags_of, unknown_cells
 from notelens.formats.tables.layout import LABEL_ROLES, Layout
 from notelens.formats.tables.namecells import NONE, UNREAD, NameCells
 from notelens.formats.tables.table import Table
@@ -27,7 +27,7 @@ class Coding:
     def add(self, block: pl.DataFrame, cells: list[pl.Series], ticks: list[pl.Series]) -> None:
         """Keep what is needed of a block whose ids have their roles' names. `cells` are its label columns."""
         kept = [self._names(each) if self.by_name else self._flags(each, block) for each in cells]
-        extra = [pl.Series("tick", flagcolumns.flags_of(each)) for each in ticks[:1]]
+        extra = [pl.Series("tick", flags_of(each)) for each in ticks[:1]]
         extra += [
             as_text(each).alias("size") for each in block if columns.plain(each.name) == "numberofcodes"
         ][:1]
@@ -48,7 +48,7 @@ class Coding:
         return (text.replace("", NONE) if cells.name == "labels" else text).fill_null(UNREAD)
 
     def _flags(self, cells: pl.Series, block: pl.DataFrame) -> pl.Series:
-        flags = flagcolumns.flags_of(cells)
+        flags = flags_of(cells)
         if len(wrong := np.flatnonzero(flags == Flag.OTHER)):
             raise self.infile.error(
                 f"the label column {cells.name!r} holds something other than 1/0, x/blank, yes/no or a count up to 8. "
@@ -124,7 +124,7 @@ class Coding:
         is_ours = all(name.lower().startswith(columns.LABEL) for name in self.names)
         if (
             self.layout.columns("flag")
-            and (unknown := flagcolumns.unknown_cells(flags, labels, self.infile, is_ours)).any()
+            and (unknown := unknown_cells(flags, labels, self.infile, is_ours)).any()
         ):
             found = found.with_columns(unknown=_lists(unknown, labels))
             found = found.with_columns(pl.when(pl.col("unknown").list.len() > 0).then("unknown"))
@@ -139,7 +139,7 @@ class Coding:
             read = (labels.list.sort() != predicted.list.sort()).to_numpy()
         if "tick" in rows.columns:
             ticks = rows["tick"].to_numpy()
-            read = (read | ~np.isin(ticks, (Flag.BLANK, Flag.UNREAD))) & (ticks != Flag.NO)
+            read = (read | (ticks > Flag.UNSURE)) & (ticks != Flag.NO)
         read = read & (marks != Mark.UNREAD)
         self.infile.note(
             f"{read.sum():,} rows were checked or corrected, and count as read; {(~read).sum():,} don't."

@@ -51,7 +51,11 @@ _TIERS = {
     "predicted": ("predicted", "predictions?|predictedlabels?"),
     "coder": ("coder", "(?:coder|annotator|rater)(?:id|name|no|number|initials)?|codedby(?:initials)?"),
     # The columns of a codebook.
-    "code": ("labels?|(?:label|code|tag)name|codes?|tag|codesystem|node", "theme|category|name"),
+    "code": (
+        "sub(?:theme|code|category)",
+        "labels?|(?:label|code|tag)name|codes?|tag|codesystem|node",
+        "theme|category|name",
+    ),
     "definition": ("definitions?|descriptions?|meaning", "(?:code)?memo|comment"),
     "phrases": ("phrases|examplephrases|keywords", "examples?|phrase|terms|words"),
     "parent": ("parent(?:code|label|tag|theme|node)?",),

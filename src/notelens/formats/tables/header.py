@@ -93,15 +93,14 @@ def _is_lower_half(upper: Row, lower: Row) -> bool:
 def _end(rows: Sequence[Row], at: int) -> int:
     """Qualtrics puts each question's wording under the header, and in CSV its `ImportId` under that."""
     for later, row in enumerate(rows[at + 1 : at + 3], at + 1):
-        if any((cell or "").startswith('{"ImportId"') for cell in row):
+        if any((cell or "")[2:].startswith("ImportId") for cell in row):
             return later + 1
     pairs = zip(rows[at], rows[at + 1] if at + 1 < len(rows) else (), strict=False)
-    restated = {
-        columns.plain(name)
+    is_wording = any(
+        cell in ("ResponseID", "Response ID") or (name == "StartDate" and cell and not re.search(r"\d", cell))
         for name, cell in pairs
-        if name and cell and columns.plain(name) == columns.plain(cell)
-    }
-    return at + 1 + bool(restated & {"responseid", "startdate"})
+    )
+    return at + 1 + is_wording
 
 
 def names_in(row: Row, infile: Input) -> list[str]:

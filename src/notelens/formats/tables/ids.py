@@ -145,7 +145,9 @@ def _is_one_text_each(ids: pl.Series, texts: pl.Series) -> bool:
 
 
 def _looks_like_documents(cells: pl.Series, coders: pl.Series | None) -> bool:
-    """Many short codes, each in one stretch of rows."""
+    """Names of files; or many short codes, each in one stretch of rows."""
+    if examples(cells).str.contains(r"(?i)\.(?:txt|docx?|pdf|rtf|odt)$").all():
+        return True
     if _GROUPINGS.fullmatch(columns.plain(cells.name)) or cells.dtype.is_temporal() or cells.dtype.is_float():
         return False
     ids = as_text(cells if coders is None else cells.filter(coders.eq_missing(coders.first())))

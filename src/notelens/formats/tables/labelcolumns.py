@@ -10,6 +10,7 @@ from notelens.formats.input import listed
 from notelens.formats.options import NO_COLUMN
 from notelens.formats.tables import columns, excerpts, flagcolumns
 from notelens.formats.tables.cells import as_text, examples, filled_share, without
+from notelens.formats.tables.flags import Flag, flags_of, is_yes_or_no
 from notelens.formats.tables.table import Table
 
 _NUMBERED = re.compile(r"(label|code|theme|emotion)(no)?\d+")
@@ -80,7 +81,7 @@ def _could_hold_names(cells: pl.Series, docs: pl.Series | None) -> bool:
     if rank in (0, 1):
         return True
     some = examples(cells)
-    if some.is_empty() or flagcolumns.is_yes_or_no(cells):
+    if some.is_empty() or is_yes_or_no(cells):
         return False
     if rank is None or not columns.is_weak("labels", cells.name):
         return True
@@ -131,11 +132,9 @@ def _with_role(table: Table, chosen: list[str], text: str | None, by_name: bool 
     counts = (
         len(chosen) > 1
         and not generic
-        and all(flagcolumns.flags_of(sample[name]).max(initial=0) < flagcolumns.Flag.OTHER for name in chosen)
+        and all(flags_of(sample[name]).max(initial=0) < Flag.OTHER for name in chosen)
     )
-    are_flags = not is_one_column and (
-        counts or any(flagcolumns.is_yes_or_no(sample[name]) for name in chosen)
-    )
+    are_flags = not is_one_column and (counts or any(is_yes_or_no(sample[name]) for name in chosen))
     return LabelColumns(tuple(chosen), "flag" if are_flags else "labels")
 
 

@@ -10,6 +10,7 @@ from notelens.formats.frames import MIXED
 from notelens.formats.options import NO_COLUMN
 from notelens.formats.tables import codetables, columns, flagcolumns, ids, labelcolumns, repeats, textcolumn
 from notelens.formats.tables.cells import as_text, examples, filled_share, is_prose, stripped
+from notelens.formats.tables.flags import is_yes_or_no
 from notelens.formats.tables.namecells import NameCells
 from notelens.formats.tables.table import Table
 
@@ -181,7 +182,7 @@ def _ours(table: Table, text: str | None) -> dict[str, str]:
         found = columns.best_named("predicted", table.names)
         roles |= dict.fromkeys(found * (len(found) == 1), "predicted")
     has_names = table.keyed or bool({"labels", columns.TO_CHECK} & set(table.names))
-    if "unknown" in table.names and (has_names or not flagcolumns.is_yes_or_no(table.sample["unknown"])):
+    if "unknown" in table.names and (has_names or not is_yes_or_no(table.sample["unknown"])):
         roles["unknown"] = "unknown"
     return roles
 

@@ -18,12 +18,12 @@ NONE, UNREAD = "(none)", "(unread)"
 # Cells that are no label's name. People type the last kind for "nothing applies", and to fill a column in advance.
 _NO_NAMES = (
     dict.fromkeys(MISSING, Mark.BLANK)
-    | {NONE: Mark.NOTHING, UNREAD: Mark.UNREAD, "[]": Mark.NOTHING}
+    | {NONE: Mark.NOTHING, UNREAD: Mark.UNREAD, "?": Mark.UNREAD, "[]": Mark.NOTHING}
     | dict.fromkeys(["none", "no label", "no code", "nil", "-", "--", "–", "—", ".", "0"], Mark.ZEROS)
 )
 # In order of precedence. "C#" and "#2" are names.
 _SEPARATORS = {";": ";", "|": r"\|", "#": r"(?<=\S)#(?=\S)|\s#(?=\D)", "\n": "\n", ",": ","}
-_ANY_SEPARATOR = re.compile("|".join([*_SEPARATORS.values(), "[/+]"]))
+_ANY_SEPARATOR = re.compile("|".join([*_SEPARATORS.values(), r"[/+]|\s(?:&|and)\s"]))
 _LONGEST_NAME = 6  # in pieces between separators
 
 
@@ -88,7 +88,7 @@ class NameCells:
 
     def _names(self, cell: str, parts: list[str]) -> list[str]:
         def name(first: int, end: int) -> str:
-            return "".join(parts[first : end - 1]).strip()
+            return without_bullet("".join(parts[first : end - 1]))
 
         cuts = [0]
         while (first := cuts[-1]) < len(parts):
@@ -107,6 +107,11 @@ class NameCells:
                 self.unclear.append(cell)
             cuts = [0, *sorted(ranked[: size - 1]), cuts[-1]]
         return list(filter(None, map(name, cuts, cuts[1:])))
+
+
+def without_bullet(name: str) -> str:
+    """A name without spaces around it, or the dot with which ATLAS.ti shows a code's colour."""
+    return name.strip().removeprefix("○ ").removeprefix("● ")
 
 
 def _never_apart(cells: Iterable[list[str]]) -> set[str]:
@@ -161,9 +166,13 @@ def to_cells(lists: pl.Series) -> pl.Series:
     cells = (
         pl.when(column.list.len() == 0)
         .then(pl.lit(NONE))
-        .when(holds(names.str.contains(r"[;\r\n]|^[\s\[{]|^c\(|\s$|^$")))
+        .when(holds(names.str.contains(r"[;\r\n]|^[\s\[{]|^c\(|^[○●]|\s$|^$")))
         .then(to_json(column))
-        .when(holds(names.str.contains("[,|#/+]") | names.str.to_lowercase().is_in(list(_NO_NAMES))))
+        .when(
+            holds(
+                names.str.contains(r"[,|#/+]|\s(?:&|and)\s") | names.str.to_lowercase().is_in(list(_NO_NAMES))
+            )
+        )
         .then(column.list.join("; ") + ";")
         .otherwise(column.list.join("; "))
     )
