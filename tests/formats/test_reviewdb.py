@@ -17,7 +17,7 @@ from notelens.study.documents import Documents
 from notelens.study.reviewrows import SENTENCE, STAMP, apply_decisions
 from notelens.study.store import Decision, Store
 
-# Never regenerate this file: it stands for the stores that users already have. A new version adds another.
+# Never regenerate these files: they stand for the stores that users already have. A new version adds another.
 RELEASED = Path(__file__).parents[1] / "fixtures" / "version-1.review"
 
 
@@ -46,6 +46,35 @@ def test_a_version_1_store_opens_whole(released):
         Code("love", "Affection.", ("love", "dear")),
     )
     assert released.read_bytes() == RELEASED.read_bytes()
+
+
+def test_a_version_2_store_opens_whole(tmp_path):
+    path = Path(shutil.copyfile(RELEASED.with_name("version-2.review"), tmp_path / "study.review"))
+    corpus = notelens.read(path)
+    assert corpus.frame.select("doc", "text", "labels", "coder", "queue").rows() == [
+        ("a", "Dear Zoë,", [], None, None),
+        ("a", "Thank you for the 🌷 bulbs.", ["thanks", "affection"], "ann", "miscoded"),
+        ("b", "i love the kitchen", ["affection"], "ann", "order"),
+        ("b", "i love the kitchen", [], "ben", "double"),
+        ("b", "i love the kitchen", ["affection"], "(settled)", None),
+        ("b", "the keys are on the hook", [], "ann", "order"),
+        ("b", "the keys are on the hook", [], "ben", "double"),
+        ("c", "I am sorry about the vase.", ["guilt"], "ann", "informative"),
+        ("d", "It rained all week.", [], "ben", "sample"),
+    ]
+    rows = list(corpus)
+    assert rows[1]["spans"] == [{"start": 18, "end": 25, "label": "affection"}]
+    assert (rows[2]["memo"], rows[7]["document_memo"]) == ("Of a room?", "Torn page.")
+    assert [row["unknown"] for row in rows] == [["pride"]] * 8 + [None]
+    assert (rows[8]["year"], rows[8]["sample_chance"]) == (2002, 0.25)
+    assert corpus.codebook == (
+        Code("thanks", "Thanks someone."),
+        Code("affection", "Affection.", ("dear",), "warmth"),
+        *map(Code, ["guilt", "warmth", "pride"]),
+    )
+    with closing(Store(path)) as store:
+        assert (store.labels()[1].shortcut, store.setting("batch")) == ("W", 25)
+        assert Documents(store).seen_by("ann", [2])["was"].to_list() == ["I am sory about the vase."]
 
 
 def test_work_goes_on_in_a_version_1_store(released):

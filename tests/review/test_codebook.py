@@ -1,5 +1,7 @@
 """A codebook that grows and changes while the coding goes on."""
 
+import pytest
+
 import notelens
 from notelens.core.codebook import Code
 
@@ -55,6 +57,16 @@ def test_labels_nest_without_circles(serve, study):
     review.ask("edit-label", **circle, code={"label": "fondness"})
     assert Code("love", parent="fondness") in notelens.read(review.path).codebook
     assert review.ask("search", label="warmth")["sentences"] == 40
+    assert notelens.read(review.path).with_parents().judged_matrix(["fondness"]).sum() == 90
+
+
+@pytest.mark.parametrize(("key", "into"), [("care", "love"), ("love", "care")])
+def test_merging_with_a_late_label_keeps_the_earlier_noes_as_well_as_the_yeses(serve, study, key, into):
+    review = serve(study)
+    review.ask("add-label", code={"label": "care"})
+    review.ask("merge-label", key=key, into=into)
+    corpus = notelens.read(review.path)
+    assert (corpus.label_matrix([into]).sum(), corpus.judged_matrix([into]).sum()) == (20, 90)
 
 
 def test_forty_labels_have_keys_and_a_chosen_key_is_swapped(serve, save):

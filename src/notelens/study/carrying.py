@@ -139,7 +139,13 @@ def as_rows(
         heirs |= {old: number for old in sentence.numbers if old not in heirs}
         own = {"at": place, DOCUMENT: document, SENTENCE: number, "text": sentence.text}
         rows += [own | reading for reading in sentence.readings or [{}]]
-    columns = {"at": pl.Int64, DOCUMENT: pl.Int64, SENTENCE: pl.Int64, "text": pl.String, **CODING}
+    columns: dict[str, Any] = {
+        "at": pl.Int64,
+        DOCUMENT: pl.Int64,
+        SENTENCE: pl.Int64,
+        "text": pl.String,
+        **CODING,
+    }
     coding = pl.DataFrame(rows, columns)
     return without_unused(metadata[coding["at"]].with_columns(*coding.drop("at")), []), heirs
 

@@ -47,17 +47,15 @@ def take_changes(
     with store.transaction() as database:
         current = contents.read_rows(database, source, numbers)
     # A case sheet changes every document, so those with only new metadata are not taken a sentence at a time.
-    texts = (one_row_a_sentence(each).select(DOCUMENT, "text") for each in (incoming, current))
-    reworked = {*_differing(incoming, given, []), *_differing(next(texts), next(texts), [])}
+    new_texts, old_texts = (one_row_a_sentence(each).select(DOCUMENT, "text") for each in (incoming, current))
+    reworked = {*_differing(incoming, given, []), *_differing(new_texts, old_texts, [])}
     plain = set(numbers) - reworked
-    parts, heirs, excerpts = (
-        [_with_new_facts(_only(incoming, plain), _only(current, plain), is_whole)],
-        {},
-        set(),
-    )
+    parts = [_with_new_facts(_only(incoming, plain), _only(current, plain), is_whole)]
+    heirs: dict[int, int] = {}
+    excerpts: set[int] = set()
     if reworked:
-        frames = (_only(each, reworked) for each in (current, given, incoming))
-        rows, heirs, excerpts = _reworked(store, next(frames), next(frames), next(frames), is_whole, outcome)
+        held, earlier, later = (_only(each, reworked) for each in (current, given, incoming))
+        rows, heirs, excerpts = _reworked(store, held, earlier, later, is_whole, outcome)
         parts.append(rows)
     revised = stack(parts)
     outcome.changed.extend(_differing(revised, current, facts))

@@ -121,7 +121,11 @@ def read_rows(
     if documents is not None:
         source = source.filter(pl.col(DOCUMENT).is_in(documents))
     rows = reviewrows.apply_decisions(source, read_decisions(database, documents))
-    since = dict(database.execute("SELECT key, since FROM labels WHERE since"))
+    # A parent stands for its children, so one that is added to gather old labels needs no catching up.
+    query = """
+        SELECT key, since FROM labels AS late WHERE since AND NOT removed
+        AND NOT EXISTS (SELECT 1 FROM labels WHERE parent = late.key AND NOT removed)"""
+    since = dict(database.execute(query))
     return reviewrows.rename_labels(reviewrows.with_unknown(rows, since), read_heirs(database), merging=True)
 
 

@@ -54,8 +54,8 @@ def recognise_coders(sentences: Sequence[Versions], is_whole: bool) -> None:
             for sentence, was, now in (
                 [(incoming, new, old)] if new is None else [(held, old, new), (earlier, old, new)]
             ):
-                if reading := _by(sentence, was):
-                    sentence.readings[sentence.readings.index(reading)] = reading | {
+                if found := _by(sentence, was):
+                    sentence.readings[sentence.readings.index(found)] = found | {
                         "coder": now,
                         SHARED: None,
                     }

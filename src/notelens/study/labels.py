@@ -125,6 +125,11 @@ def merge(store: Store, key: str, into: str) -> None:
         if key in above(store.labels()).get(into, ()):
             database.execute("UPDATE labels SET parent = ? WHERE key = ?", (label.parent, into))
         retire(store, key, DROPPED, into)
+        # Whoever looked for either looked for both. Else the earlier coding would count only where it said yes.
+        earlier = (
+            "UPDATE labels SET since = (SELECT min(since) FROM labels WHERE key IN (?, ?)) WHERE key = ?"
+        )
+        database.execute(earlier, (key, into, into))
         phrases = json.dumps(list(dict.fromkeys(heir.phrases + label.phrases)))
         update = "UPDATE labels SET definition = ?, phrases = ? WHERE key = ?"
         database.execute(update, (heir.definition or label.definition, phrases, into))

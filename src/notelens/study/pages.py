@@ -30,7 +30,7 @@ def page(documents: Documents, document: int, coder: str, queue: str) -> dict[st
     written: dict[int | None, list[dict[str, str]]] = {}
     for _, number, author, text in memos.iter_rows():
         written.setdefault(number, []).append({"author": author, "text": text})
-    sentences = [
+    sentences: list[dict[str, Any]] = [
         each | {"memos": written.get(each["sentence"], [])} for each in as_shown(documents, rows, coder)
     ]
     if queue == "settle":

@@ -130,8 +130,8 @@ def _survey(now: _Round, given: Model | None, model: Model | None, lesson: Lesso
     """Score the unfinished documents outside the sample."""
     is_unread = ~pl.col(SENTENCE).is_in(now.coded.frame[SENTENCE].implode())
     rows = now.sentences.filter(is_unread.any().over(DOCUMENT) & ~in_sample(now.sentences))
-    kept = {name: now.keys.get(name) for name in (given.labels if given else ())}
-    kept = {name: key for name, key in kept.items() if key and key not in lesson.taken_over}
+    theirs = {name: now.keys[name] for name in (given.labels if given else ()) if name in now.keys}
+    kept = {name: key for name, key in theirs.items() if key not in lesson.taken_over}
     taken = {name: key for name, key in lesson.keys.items() if key in lesson.taken_over}
     advisers = [(adviser, keys) for adviser, keys in ((given, kept), (model, taken)) if adviser and keys]
     if rows.is_empty() or not advisers:
@@ -140,7 +140,7 @@ def _survey(now: _Round, given: Model | None, model: Model | None, lesson: Lesso
     found = survey.scores_in_time([adviser for adviser, _ in advisers], rows, in_full)
     lesson.is_whole, rows = len(found[0]) == len(rows), rows.head(len(found[0]))
     is_read = ~rows.select(is_unread).to_series().to_numpy()
-    columns: dict[Any, np.ndarray] = {}
+    columns: dict[str, np.ndarray] = {}
     for (adviser, keys), scores in zip(advisers, found, strict=True):
         for name, key in keys.items():
             at = adviser.labels.index(name)

@@ -1,6 +1,7 @@
 """How a review's decisions, codebook and memos combine with the rows that it was given."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import polars as pl
 
@@ -14,17 +15,15 @@ STAMP = "notelens:stamp"  # the last action at the time that the row was coded
 SHARED = "notelens:shared"  # a correction of unsigned labels, which every coder sees as she saw those
 WAS = "notelens:was"  # the text that the labels were given to, until the coder has checked them on this one
 OWN_COLUMNS = (DOCUMENT, SENTENCE, STAMP, SHARED, WAS)
-CODING = pl.Schema(
-    {
-        "labels": NAMES,
-        "unknown": NAMES,
-        "spans": SPANS,
-        "coder": pl.String,
-        "queue": pl.String,
-        SHARED: pl.Boolean,
-        WAS: pl.String,
-    }
-)
+CODING: dict[str, Any] = {
+    "labels": NAMES,
+    "unknown": NAMES,
+    "spans": SPANS,
+    "coder": pl.String,
+    "queue": pl.String,
+    SHARED: pl.Boolean,
+    WAS: pl.String,
+}
 IS_READ = pl.col("labels").is_not_null()
 IS_SHARED = pl.col("coder").is_null() | pl.col(SHARED).fill_null(False)
 
@@ -178,6 +177,8 @@ def rename_labels(
     changes = {old: new for old, new in names.items() if old != new}
     if not changes:
         return frame
+    if merging and "unknown" in frame.columns:
+        frame = frame.with_columns(pl.col("unknown").list.set_difference(pl.lit(list(changes), NAMES)))
     in_names = pl.element().replace(changes)
     in_spans = pl.element().struct.with_fields(pl.field("label").replace(changes))
     if merging:
