@@ -1,6 +1,5 @@
 """The data model: one row a coded unit, held in columns."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +11,7 @@ import polars as pl
 
 from notelens.core.codebook import Codebook, ancestors
 from notelens.core.errors import NotelensError, import_extra
+from notelens.core.values import id_keys, python_values
 
 if TYPE_CHECKING:
     import pandas
@@ -98,14 +98,17 @@ class Corpus:
 
     @property
     def texts(self) -> list[str]:
+        """Each row's text."""
         return self.frame["text"].to_list()
 
     @property
     def metadata_columns(self) -> list[str]:
+        """The columns that are not reserved."""
         return [name for name in self.frame.columns if name not in RESERVED]
 
     @cached_property
     def is_read(self) -> np.ndarray:
+        """For each row, whether a person read it."""
         return self.column("labels").is_not_null().to_numpy()
 
     @cached_property
@@ -142,6 +145,7 @@ class Corpus:
         return connected_components(graph, directed=False)[1][self.documents].astype(np.int64)
 
     def label_names(self, column: str = "labels") -> list[str]:
+        """The names that occur in a column of lists, sorted."""
         return self.column(column).list.explode().drop_nulls().unique().sort().to_list()
 
     def label_matrix(self, labels: Sequence[str], column: str = "labels") -> np.ndarray:
@@ -189,6 +193,7 @@ class Corpus:
         return self.with_frame(self.frame.filter(rows) if rows.dtype == bool else self.frame[rows])
 
     def with_frame(self, frame: pl.DataFrame) -> "Corpus":
+        """Other rows, with this corpus's codebook, notes and unit."""
         return replace(self, frame=frame)
 
 
@@ -226,37 +231,6 @@ def _series(name: str, values: Iterable[Any]) -> pl.Series:
         return pl.Series(name, cells, dtype=None if name in ("doc", "person") else kind)
     except (TypeError, pl.exceptions.PolarsError):
         raise NotelensError(f"The values of {name!r} are not all of the kind that it takes.") from None
-
-
-def python_values(values: Iterable[Any]) -> list[Any]:
-    """A list, NumPy array, or pandas or Polars series as plain values, with None for each missing one."""
-    if hasattr(values, "notna"):
-        values = values.astype(object).where(values.notna(), None)  # type: ignore[attr-defined]
-    return [_python_value(value) for value in values]
-
-
-def _python_value(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    elif isinstance(value, pl.Series | tuple):
-        value = list(value)
-    elif isinstance(value, set | frozenset):
-        value = sorted(value)
-    return None if isinstance(value, float) and math.isnan(value) else value
-
-
-def id_keys(ids: pl.Series) -> pl.Series:
-    """Ids without what typing and spreadsheets vary: `P 01`, `p-1` and `p1` get one key, but `1-11` and `11-1` two."""
-    distinct = ids.drop_nulls().unique()
-    keys = (
-        distinct.str.normalize("NFKC")
-        .str.to_lowercase()
-        .str.replace_all(r"[\s_.#-]+", "-")
-        .str.replace_all(r"(^|\D)-", "$1")
-        .str.replace_all(r"-(\D|$)", "$1")
-        .str.replace_all(r"(^|\D)0+(\d)", "$1$2")
-    )
-    return ids if keys.equals(distinct) else ids.replace(distinct, keys)
 
 
 def _first_rows(keys: pl.Series) -> np.ndarray:

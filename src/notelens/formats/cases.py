@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from notelens.core.corpus import PEOPLE_COLUMNS, id_keys
+from notelens.core.corpus import PEOPLE_COLUMNS
+from notelens.core.values import id_keys
 from notelens.formats import wholes
 from notelens.formats.frames import column, stack
 from notelens.formats.input import listed

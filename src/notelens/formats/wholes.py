@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from notelens.core.corpus import MODEL_COLUMNS, PEOPLE_COLUMNS, id_keys
+from notelens.core.corpus import MODEL_COLUMNS, PEOPLE_COLUMNS
+from notelens.core.values import id_keys
 from notelens.formats.frames import column
 from notelens.formats.registry import DOCUMENTS
 

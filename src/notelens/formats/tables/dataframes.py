@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from notelens.core.corpus import python_values
+from notelens.core.values import python_values
 from notelens.formats import jsonrows
 from notelens.formats.frames import MIXED, ROW
 from notelens.formats.input import Input

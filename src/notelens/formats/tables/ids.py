@@ -6,7 +6,8 @@ from zlib import crc32
 
 import polars as pl
 
-from notelens.core.corpus import RESERVED, Corpus, id_keys
+from notelens.core.corpus import RESERVED, Corpus
+from notelens.core.values import id_keys
 from notelens.formats.input import listed
 from notelens.formats.options import NO_COLUMN
 from notelens.formats.tables import columns

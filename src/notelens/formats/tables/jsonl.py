@@ -1,6 +1,8 @@
 """JSON Lines: the native format, and doccano's."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -73,22 +75,20 @@ def _object(line: str, number: int, infile: Input) -> Any:
 def _table(objects: Callable[[], Iterable[Numbered]], infile: Input, unit: str) -> Table:
     first_with: dict[tuple[str, ...], int] = {}  # where each set of keys is first used
 
+    def block_of(rows: Sequence[Any], numbers: Sequence[int]) -> pl.DataFrame:
+        if set(map(type, rows)) - {dict}:
+            number = next(number for row, number in zip(rows, numbers, strict=True) if type(row) is not dict)
+            raise infile.error('each must be one object, such as {"text": "..."}.', f"{unit} {number}")
+        for keys, number in dict(zip(map(tuple, reversed(rows)), reversed(numbers), strict=True)).items():
+            first_with.setdefault(keys, number)
+        return pl.DataFrame(
+            [*jsonrows.frame_of(rows, infile, numbers, unit), pl.Series(ROW, numbers, pl.UInt32)]
+        )
+
     def parse() -> Iterator[pl.DataFrame]:
-        is_empty = True
-        for rows, numbers in objects():
-            if set(map(type, rows)) - {dict}:
-                number = next(
-                    number for row, number in zip(rows, numbers, strict=True) if type(row) is not dict
-                )
-                raise infile.error('each must be one object, such as {"text": "..."}.', f"{unit} {number}")
-            for keys, number in dict(zip(map(tuple, reversed(rows)), reversed(numbers), strict=True)).items():
-                first_with.setdefault(keys, number)
-            if rows:
-                is_empty = False
-                places = pl.Series(ROW, numbers, pl.UInt32)
-                yield pl.DataFrame([*jsonrows.frame_of(rows, infile, numbers, unit), places])
-        if is_empty:
-            yield pl.DataFrame(schema={"text": pl.String, ROW: pl.UInt32})
+        blocks = _uncollected(filter(len, starmap(block_of, objects())))
+        yield next(blocks, pl.DataFrame(schema={"text": pl.String, ROW: pl.UInt32}))
+        yield from blocks
 
     def adapt(block: pl.DataFrame, text: str) -> pl.DataFrame:
         # A null text is an empty one, but a missing key is a mistake.
@@ -97,6 +97,21 @@ def _table(objects: Callable[[], Iterable[Numbered]], infile: Input, unit: str) 
         return _from_doccano(block, infile)
 
     return Table(infile, parse, typed=True, keyed=True, place=unit, adapt=adapt)
+
+
+def _uncollected(blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Make each block with the garbage collector paused: its objects have no cycles, and looking doubles the time."""
+    while True:
+        was_on = gc.isenabled()
+        gc.disable()
+        try:
+            block = next(blocks, None)
+        finally:
+            if was_on:
+                gc.enable()
+        if block is None:
+            return
+        yield block
 
 
 def _from_doccano(block: pl.DataFrame, infile: Input) -> pl.DataFrame:

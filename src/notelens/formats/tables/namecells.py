@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -69,7 +70,12 @@ class NameCells:
         self._known |= {cell.casefold() for cell in cells if self._sizes.get(cell) == 1}
         if self.separator == "," and not given:
             self._known |= _never_apart(pieces.values())
-        lists = {cell: self._names(cell, parts) for cell, parts in pieces.items()}
+        if self._sizes or any(map(between.search, self._known)):
+            lists = {cell: self._names(cell, parts) for cell, parts in pieces.items()}
+        else:
+            lists = {
+                cell: list(filter(None, map(without_bullet, parts[::2]))) for cell, parts in pieces.items()
+            }
         if given:
             return lists
         # Another separator, typed now and then, counts where it stands between names that occur alone.
@@ -79,6 +85,7 @@ class NameCells:
         every = (name.casefold() for names in lists.values() for name in names)
         alone = whole | {name for name in every if not _ANY_SEPARATOR.search(name)}
 
+        @cache
         def divided(name: str) -> list[str]:
             parts = [part.strip() for part in _ANY_SEPARATOR.split(name)]
             is_several = name.casefold() not in alone and all(part.casefold() in alone for part in parts)
