@@ -75,11 +75,13 @@ def test_every_row_on_the_screen_is_printed_by_its_command(coded, run, view, que
             assert " ".join(filter(None, figures)) in printed
 
 
-@pytest.mark.parametrize("kind", ["prevalence", "regression", "agreement", "per-document"])
+@pytest.mark.parametrize("kind", ["prevalence", "regression", "agreement", "per-unit"])
 def test_a_saved_table_is_what_its_commands_write(coded, run, kind):
     (offer,) = (each for each in coded.ask("offers")["offers"] if each["kind"] == kind)
     for command in offer["commands"]:
-        run(command.replace(kind + next(iter(offer["formats"])), f"{kind}.csv"))
+        run(
+            command.replace(kind + next(iter(offer["formats"])), f"{kind}.csv").replace("--figure", "--table")
+        )
     assert coded.download(kind, ".csv", **QUESTION) == Path(f"{kind}.csv").read_bytes()
 
 
@@ -106,6 +108,24 @@ def test_the_sentences_behind_a_figure_are_those_of_its_label_and_group(coded):
     unread = set(rows.filter(pl.col("labels").is_null())["text"])
     found = {hit["text"] for hit in behind["predicted"]["hits"]}
     assert found and found <= unread and all("love" in coded.truth[text] for text in found)
+
+
+def test_the_sentences_behind_a_kappa_are_its_counts(coded):
+    (table,) = coded.work("finding", view="agreement", question={})["parts"][0]["tables"]
+    worry = dict(zip(table["header"], next(row for row in table["rows"] if row[0] == "worry"), strict=True))
+    behind = coded.work("behind", view="agreement", question={}, label="worry")
+    assert [str(behind[kind]["count"]) for kind in ("agreed", "disputed")] == [
+        worry["Both gave it"],
+        worry["One gave it"],
+    ]
+    assert {hit["note"] for hit in behind["disputed"]["hits"]} == {"Given by ben"}
+
+
+def test_an_extension_can_favour_a_label_and_be_taken_back(coded):
+    coded.work("draw", size=10, focus="love")
+    assert coded.ask("overview")["counts"]["sampled"] == 130
+    coded.ask("take-back-sample")
+    assert coded.ask("overview")["counts"]["sampled"] == 120
 
 
 def test_the_study_and_its_model_download_whole(coded, tmp_path):

@@ -32,7 +32,9 @@ class Draft:
         """The number under which `files` files of `size` bytes in all are to be received."""
         if files > MOST_FILES or size > MOST_BYTES:
             raise NotelensError(TOO_MUCH)
-        self._drops[number := next(self._numbers)] = Drop(self._scratch.folder())
+        with self._lock:
+            self._abandon_drops()
+            self._drops[number := next(self._numbers)] = Drop(self._scratch.folder())
         return number
 
     def receive(self, drop: int, pieces: Sequence[Piece], content: bytes) -> None:
@@ -43,11 +45,11 @@ class Draft:
         """All its files have arrived, and become inputs."""
         with self._lock:
             inputs = _known(self._drops, drop).inputs()
-            del self._drops[drop]
             if len(self.inputs) + len(inputs) > MOST_INPUTS:
                 raise NotelensError(
                     f"The page takes up to {MOST_INPUTS} tables and folders at a time. Add them in parts."
                 )
+            del self._drops[drop]
             self.inputs |= {next(self._numbers): path for path in inputs}
             self.version += 1
 
@@ -80,6 +82,7 @@ class Draft:
 
     def clear(self) -> None:
         with self._lock:
+            self._abandon_drops()
             for key in list(self.inputs):
                 self.remove(key)
 
@@ -109,6 +112,11 @@ class Draft:
             return then(result)
 
         return Job("changes", title, "reading:take_in", arguments, then=finished)
+
+    def _abandon_drops(self) -> None:
+        """Delete what arrived of a drop that was cancelled or refused."""
+        while self._drops:
+            shutil.rmtree(self._drops.popitem()[1].folder, ignore_errors=True)
 
     def _arguments(self) -> dict[str, Any]:
         return {

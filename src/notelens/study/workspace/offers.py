@@ -30,14 +30,19 @@ OFFERS = {
     ),
     "prevalence": Offer("How common each label is", "With the groups chosen under Findings.", FIGURE | TABLE),
     "regression": Offer("Odds ratios", "For the columns chosen under Findings.", FIGURE | TABLE),
-    "agreement": Offer("Agreement between coders", "Kappa and alpha for each label.", TABLE),
+    "agreement": Offer("Agreement between coders", "Kappa and alpha for each label.", FIGURE | TABLE),
     "commands": Offer(
         "Commands", "Those that make each of these files again from the study’s file.", {".txt": "Text"}
     ),
-    "model": Offer("Model", "Trained on your coding, to label other writing.", {".notelens": "notelens"}),
-    "per-document": Offer(
-        "One row a document",
-        "Labels as 1 or 0, the model’s scores, and your columns. No text.",
+    "model": Offer(
+        "Model",
+        "Trained on your coding, to label other writing. By default it keeps no word that under 3 writers used.",
+        {".notelens": "Model file"},
+        "cases",
+    ),
+    "per-unit": Offer(
+        "One row a document or person",
+        "Labels as 1 or 0, the model’s scores, and your columns. Keep it as safe as your case sheet.",
         STATISTICS,
         "cases",
     ),
@@ -50,7 +55,7 @@ OFFERS = {
     "study": Offer(
         "The study itself",
         "All its text and coding: a backup, or a copy for a colleague.",
-        {".review": "notelens"},
+        {".review": "Study file"},
         "text",
     ),
 }
@@ -63,6 +68,11 @@ def checked(kind: str, suffix: str) -> Offer:
     if suffix not in OFFERS[kind].formats:
         raise unknown("format", suffix, OFFERS[kind].formats)
     return OFFERS[kind]
+
+
+def rows_of(question: Question) -> str:
+    """What a row of "per-unit" is."""
+    return "people" if question.unit == "people" else "documents"
 
 
 def commands(
@@ -81,13 +91,17 @@ def commands(
         "report": [command("report", source, question, "--title", Path(source.path).stem, *out)],
         "prevalence": [command("prevalence", source, question, *out)],
         "regression": [command("regress", source, question, *out)] if question.on else [],
-        "agreement": [command("agreement", source, question, "--table", kind + suffix)],
+        "agreement": [
+            command(
+                "agreement", source, question, "--figure" if suffix in FIGURE else "--table", kind + suffix
+            )
+        ],
         "model": [train],
         "labelled": [train, typed([*label, *out])],
-        "per-document": [
+        "per-unit": [
             train,
             typed([*label, "-o", LABELLED]),
-            typed(["convert", LABELLED, "--per", "documents", *out]),
+            typed(["convert", LABELLED, "--per", rows_of(question), *out]),
         ],
     }.get(kind, [])
 

@@ -8,6 +8,7 @@ import polars as pl
 from notelens.core.corpus import Corpus
 from notelens.encoders.downloads import is_downloaded
 from notelens.stats.columns import MISSING, column_values, describing_columns
+from notelens.stats.units import MOST_GROUPS
 from notelens.study import sample
 from notelens.study.documents import Documents, names_of
 from notelens.study.reviewrows import DOCUMENT, OWN_COLUMNS, SENTENCE
@@ -87,19 +88,18 @@ def _columns(documents: Documents) -> dict[str, Any]:
     columns = []
     for name, kind in describing_columns(corpus).items():
         values = [value for value in column_values(corpus, name)[0] if value != MISSING]
-        if len(values) > 1:
-            columns.append(
-                {"name": name, "kind": kind, "values": len(values), "middle": values[len(values) // 2]}
-            )
+        if len(values) > 1 and (kind != "groups" or len(values) <= MOST_GROUPS):  # else it is a kind of id
+            middle = values[len(values) // 2]
+            columns.append({"name": name, "kind": kind, "values": len(values), "middle": middle})
     return {"columns": columns, "people": corpus.column("person").drop_nulls().n_unique()}
 
 
-def described(documents: Documents, numbers: list[int]) -> list[dict[str, Any]]:
-    """These sentences in the order given, each with its text and its document, for a list on the page."""
-    wanted = pl.DataFrame({SENTENCE: numbers}, {SENTENCE: pl.Int64})
-    rows = wanted.join(documents.sentences, SENTENCE, maintain_order="left")
+def described(documents: Documents, hits: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The hits, each of which names a "sentence", with its text and its document, for a list on the page."""
+    rows = documents.sentences.filter(pl.col(SENTENCE).is_in([hit["sentence"] for hit in hits]))
     names = names_of(rows)
-    return [
-        {"sentence": sentence, "document": document, "name": names[document], "text": text}
+    found = {
+        sentence: {"document": document, "name": names[document], "text": text}
         for sentence, document, text in rows.select(SENTENCE, DOCUMENT, "text").iter_rows()
-    ]
+    }
+    return [hit | found[hit["sentence"]] for hit in hits if hit["sentence"] in found]

@@ -1,7 +1,7 @@
 """What the page asks of a study's findings, and the commands that ask the same."""
 
+import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -35,10 +35,13 @@ class Question:
 
 
 def command(verb: str, source: Source, question: Question, *more: str) -> str:
-    """The `prevalence`, `regress`, `report` or `agreement` command for a question, to run beside the study."""
+    """The `prevalence`, `regress`, `report` or `agreement` command for a question, to run beside the study.
+
+    Files go by their names alone, since a folder may hold its owner's name.
+    """
     words = []
     if verb != "agreement":
-        words += ["-m", source.model] if source.model else []
+        words += ["-m", Path(source.model).name] if source.model else []
         words += ["--unit", question.unit] if question.unit != "documents" else []
         words += ["--assume-random"] if question.assume_random else []
     if verb in ("prevalence", "report"):
@@ -50,11 +53,16 @@ def command(verb: str, source: Source, question: Question, *more: str) -> str:
 
 
 def file_name(source: Source) -> str:
-    """The study's name without its folder, which may hold its owner's name."""
+    """The study's file, as a command names it."""
     name = Path(source.path).name
     return f"./{name}" if name.startswith("-") else name
 
 
 def typed(arguments: Sequence[str]) -> str:
-    """A notelens command, quoted for this system's terminal."""
-    return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(["notelens", *arguments])
+    """A notelens command, quoted for this system's terminal: on Windows, the Command Prompt."""
+    return " ".join(map(_for_windows if sys.platform == "win32" else shlex.quote, ["notelens", *arguments]))
+
+
+def _for_windows(word: str) -> str:
+    """`subprocess.list2cmdline` would leave the & of "Q&A" bare, where it begins another command."""
+    return word if re.fullmatch(r"[\w./:=-]+", word) else '"' + word.replace('"', '""') + '"'

@@ -13,6 +13,7 @@ from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.formats import reading
 from notelens.formats.input import WARNING
+from notelens.formats.offsets import CONVENTIONS
 from notelens.formats.options import Ambiguity, ReadOptions
 from notelens.formats.preview import Preview, preview, with_role
 from notelens.formats.understood import Tally
@@ -22,6 +23,7 @@ from notelens.study.updating import update
 from notelens.study.workspace.changing import copy_study
 
 ROWS_SHOWN, LONGEST_CELL = 5, 160
+HIGHLIGHTED = (".qdpx", ".json", ".jsonl")  # where other programs have counted characters
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,7 @@ def _shown(seen: Preview, files: Files) -> dict[str, Any]:
         "name": Path(seen.input).name,
         "is_folder": Path(seen.input).is_dir(),
         "cells": cells,
+        "offsets": CONVENTIONS if seen.input.lower().endswith(HIGHLIGHTED) else None,
         "notes": [_plain(note, files) for note in seen.notes],
         "error": seen.error and _plain(seen.error, files),
         "own": files.reading_options().own(Path(seen.input)),
@@ -137,7 +140,7 @@ def _shown(seen: Preview, files: Files) -> dict[str, Any]:
 
 def _plain(message: str, files: Files) -> str:
     """Without the private folder that the copies lie in, or an aside that names an option."""
-    message = re.sub(r" \(--[a-z-]+\)", "", message.removeprefix(WARNING))
+    message = re.sub(r" \(--[^()]*\)", "", message.removeprefix(WARNING))
     for folder in sorted({str(Path(each).parent) for each in files.inputs}, key=len, reverse=True):
         message = message.replace(folder + os.sep, "")
     return message

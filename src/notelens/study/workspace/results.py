@@ -6,20 +6,15 @@ from contextlib import contextmanager
 from functools import lru_cache, wraps
 from typing import Any
 
-import numpy as np
-
 from notelens import findings
-from notelens.core.errors import unknown
 from notelens.encoders import cache
 from notelens.findings.analysis import Analysis
 from notelens.models.model import load
 from notelens.recipes import default_recipe
-from notelens.report import figures, wording
+from notelens.report import figures, names, wording
 from notelens.stats.design import NotRandom
-from notelens.stats.sampling import one_row_each
 from notelens.stats.verdicts import DEFINITIONS
 from notelens.study import reviewdb
-from notelens.study.reviewrows import SENTENCE
 from notelens.study.workspace.questions import Question, Source, command
 
 Shown = dict[str, Any]
@@ -40,7 +35,7 @@ def analysed(source: Source, question: Question) -> Iterator[Analysis]:
         yield _scored(source, question.assume_random, default_recipe()).counting(question.unit)
 
 
-def _answering(show: Callable[..., Shown]) -> Callable[..., Shown]:
+def answering(show: Callable[..., Shown]) -> Callable[..., Shown]:
     """Take plain data, and turn the one refusal that she may overrule into a question for her."""
 
     @wraps(show)
@@ -55,7 +50,7 @@ def _answering(show: Callable[..., Shown]) -> Callable[..., Shown]:
     return answer
 
 
-@_answering
+@answering
 def shares(analysis: Analysis, source: Source, question: Question) -> Shown:
     """How common each label is: in the whole study or, with `by`, in each group."""
     result = analysis.prevalence(question.by, show_small=True)
@@ -100,7 +95,7 @@ def _groups(result: Shown, table: Shown) -> Shown:
         if gap["clear"]
     ]
     return {
-        "title": f"By {table['by']}",
+        "title": f"By {names.grouped_by(table['by'])}",
         "by": table["by"],
         "clear": clear if table["differences"] else None,
         "plot": _plot(figures.prevalence_chart(result, tables=[table])),
@@ -108,14 +103,14 @@ def _groups(result: Shown, table: Shown) -> Shown:
     }
 
 
-@_answering
+@answering
 def odds(analysis: Analysis, source: Source, question: Question) -> Shown:
     """Each label's odds ratios for the columns `on`."""
     result = analysis.regress(question.formula, show_small=True)
     part = {
         "title": f"Odds ratios for {', '.join(question.on)}",
         "plot": _plot(figures.chart_of(result)) if any(result["labels"].values()) else None,
-        "tables": [_table("Each label and term", *wording.regression_rows(result))],
+        "tables": [_table("Each label and term", *wording.regression_rows(result), is_open=True)],
     }
     return {
         "parts": [part],
@@ -141,50 +136,10 @@ def agreement(source: dict, question: dict) -> Shown:
     }
 
 
-@_answering
+@answering
 def more_to_code(analysis: Analysis, source: Source, question: Question, width: float) -> Shown:
     """For each label, how many more to code for an interval `width` wide; None if coding all won't do."""
     return {"more": analysis.more_to_code(width, show_small=True)}
-
-
-@_answering
-def behind(
-    analysis: Analysis,
-    source: Source,
-    question: Question,
-    label: str,
-    by: str | None,
-    group: str | None,
-    limit: int,
-) -> Shown:
-    """The sentences that a figure rests on: those that people gave the label, and others that the model did.
-
-    They come in the study's order. By score, the list would flatter the model and rank the writers.
-    """
-    if label not in analysis.labels:
-        raise unknown("label", label, analysis.labels)
-    column, within = analysis.labels.index(label), np.ones(len(analysis.corpus), bool)
-    if by:
-        (grouping,) = analysis.groupings(by, show_small=True)
-        within = np.array([name == group for name in grouping.names])[grouping.rows]
-    gold, counts = analysis.gold[:, column] & within, analysis.design.weights > 0
-    kinds = {"counted": gold & counts, "taught": gold & ~counts}
-    if analysis.design.needs_scores and (predictions := analysis.scoring.predictions) is not None:
-        # Not the sample's uncoded part: seeing the model's labels there would sway its coding.
-        is_waiting = analysis.corpus.frame.get_column("sample_chance", default=None)
-        is_free = True if is_waiting is None else is_waiting.is_null().to_numpy()
-        kinds["predicted"] = predictions.predicted[:, column] & within & ~analysis.judged[:, column] & is_free
-    numbers = _sentence_numbers(source)
-    return {
-        kind: {"count": int(rows.sum()), "sentences": numbers[rows][:limit].tolist()}
-        for kind, rows in kinds.items()
-    }
-
-
-@lru_cache(maxsize=1)
-def _sentence_numbers(source: Source) -> np.ndarray:
-    """Read apart, so that the store's own columns never pass for metadata in the analysis."""
-    return one_row_each(reviewdb.read(source.path, numbered=True)).frame[SENTENCE].to_numpy()
 
 
 def _table(

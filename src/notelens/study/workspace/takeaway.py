@@ -28,11 +28,11 @@ def make(
     path = Path(tempfile.mkdtemp(dir=folder)) / name
     if kind in ("report", "prevalence", "regression"):
         _write_findings(about, asked, kind, path)
-    elif kind in ("model", "labelled", "per-document"):
+    elif kind in ("model", "labelled", "per-unit"):
         with cache.kept_in(cache.beside(about.path)):
-            _write_labels(about, training, kind, path)
+            _write_labels(about, asked, training, kind, path)
     elif kind == "agreement":
-        table.write(findings.agreement(reviewdb.read(about.path), seed=about.seed), path)
+        _save(findings.agreement(reviewdb.read(about.path), seed=about.seed), path)
     elif kind == "commands":
         path.write_text(_script(about, asked, training), encoding="utf-8")
     else:
@@ -52,13 +52,19 @@ def _write_findings(source: Source, question: Question, kind: str, path: Path) -
         result = (
             analysis.regress(question.formula) if kind == "regression" else analysis.prevalence(question.by)
         )
+    _save(result, path)
+
+
+def _save(result: dict[str, Any], path: Path) -> None:
     if path.suffix in figures.FORMATS:
         figures.save(figures.chart_of(result), path)
     else:
         table.write(result, path)
 
 
-def _write_labels(source: Source, training: dict[str, Any], kind: str, path: Path) -> None:
+def _write_labels(
+    source: Source, question: Question, training: dict[str, Any], kind: str, path: Path
+) -> None:
     settings = tuple((training.get("settings") or {}).items())
     model = _trained(source, training.get("recipe") or default_recipe(), settings)
     if kind == "model":
@@ -68,7 +74,7 @@ def _write_labels(source: Source, training: dict[str, Any], kind: str, path: Pat
     if kind == "labelled":
         api.write(labelled, path)
     else:
-        table.write_frame(findings.per_unit(labelled, "documents"), path)
+        table.write_frame(findings.per_unit(labelled, offers.rows_of(question)), path)
 
 
 @lru_cache(maxsize=1)
@@ -81,7 +87,7 @@ def _trained(source: Source, recipe: str, settings: tuple[tuple[str, Any], ...])
 
 def _script(source: Source, question: Question, training: dict[str, Any]) -> str:
     lines = [
-        f"# Run these in the folder that holds {file_name(source)!r}. The extension after -o picks the format."
+        f"# Run these in the folder that holds {file_name(source)!r}. An output's extension picks its format."
     ]
     for offer in offers.described(source, question, training):
         if new := [line for line in offer["commands"] if line not in lines]:

@@ -1,8 +1,9 @@
 """Requests for a study's findings, the sentences behind them, and files to take away."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
@@ -23,14 +24,14 @@ class Asked(BaseModel):
 
 
 class Finding(Asked):
-    view: Literal["shares", "odds", "agreement"]
+    view: Literal["shares", "odds", "agreement"] = "shares"
 
 
 class Width(Asked):
     width: Annotated[float, Field(ge=0.01, le=0.5)]
 
 
-class Behind(Asked):
+class Behind(Finding):
     label: str
     by: str | None = None
     group: str | None = None
@@ -46,42 +47,35 @@ def routes(desk: Desk, study: Study) -> APIRouter:
     router, launch = APIRouter(), desk.launch
 
     def source() -> Source:
-        model = launch.given_path and (
-            launch.given_path if launch.given_path == "starter" else str(Path(launch.given_path).absolute())
-        )
+        model = launch.given_path
+        if model and Path(model).exists():  # and is not the word "starter"
+            model = str(Path(model).absolute())
         return Source(str(study.store.path.absolute()), study.store.revision(), model, study.preferences.seed)
 
-    def finding(title: str, function: str, asked: dict[str, Any]) -> Job:
-        arguments = {"source": asdict(source()), **asked}
-        return Job(
-            "findings",
-            title,
-            f"results:{function}",
-            arguments,
-            basis=default_recipe(),
-            slot=function,
+    def find(title: str, function: str, asked: BaseModel, then: Callable | None = None) -> dict:
+        arguments = {"source": asdict(source()), **asked.model_dump(exclude={"view"})}
+        return work.begin(
+            desk.jobs, Job("findings", title, function, arguments, default_recipe(), function, then)
         )
 
     @router.post("/finding")
     def show(asked: Finding) -> dict:
-        return work.begin(
-            desk.jobs, finding(TITLES[asked.view], asked.view, asked.model_dump(exclude={"view"}))
-        )
+        return find(TITLES[asked.view], f"results:{asked.view}", asked)
 
     @router.post("/more-to-code")
     def more(asked: Width) -> dict:
-        return work.begin(desk.jobs, finding("Working out the intervals", "more_to_code", asked.model_dump()))
+        return find("Working out the intervals", "results:more_to_code", asked)
 
     @router.post("/behind")
     def behind(asked: Behind) -> dict:
-        job = finding("Finding the sentences", "behind", asked.model_dump())
-        job.then = lambda kinds: {
-            kind: each | {"hits": overview.described(study.documents, each["sentences"])}
-            if isinstance(each, dict)
-            else each
-            for kind, each in kinds.items()
-        }
-        return work.begin(desk.jobs, job)
+        def with_text(found: dict) -> dict:
+            return {
+                kind: each | {"hits": overview.described(study.documents, each["hits"])}
+                for kind, each in found.get("kinds", {}).items()
+            }
+
+        function = "behind:kappa" if asked.view == "agreement" else "behind:share"
+        return find("Finding the sentences", function, asked, with_text)
 
     @router.post("/offers")
     def on_offer() -> dict:

@@ -104,14 +104,14 @@ def _exploring(desk: Desk, study: Study) -> APIRouter:
         documents = study.documents
         # A sentence that was met as an example of a label could not then be coded blind.
         held_back = np.flatnonzero(documents.is_sampled & documents.is_unfinished()).tolist()
-        job = Job(
-            "meaning",
-            "Finding sentences",
-            "nearest:find",
-            index() | asked.model_dump() | {"held_back": held_back},
-        )
-        job.slot = "search"
-        job.then = lambda found: found | {"hits": overview.described(documents, found["sentences"])}
+
+        def with_text(found: dict) -> dict:
+            return found | {
+                "hits": overview.described(documents, [{"sentence": each} for each in found["sentences"]])
+            }
+
+        arguments = index() | asked.model_dump() | {"held_back": held_back}
+        job = Job("meaning", "Finding sentences", "nearest:find", arguments, slot="search", then=with_text)
         return work.begin(desk.jobs, job)
 
     @router.post("/download-offer")

@@ -24,8 +24,8 @@ export function Explore({ study, refresh }) {
         <button class="primary">Find</button>
       </form>
       ${asked.like && html`<blockquote ref=${quote} tabindex="-1" dir="auto"><small>More like</small> ${asked.like}</blockquote>`}
-      <${Nearest} query=${asked.query} limit=${asked.limit} study=${study} onLike=${like} />
-      ${asked.limit < MOST && html`<p><button onClick=${() => ask({ ...asked, limit: asked.limit + PAGE })}>Show more</button></p>`}
+      <${Nearest} query=${asked.query} limit=${asked.limit} study=${study} onLike=${like}
+        onMore=${asked.limit < MOST && (() => ask({ ...asked, limit: asked.limit + PAGE }))} />
     <//>
     ${!study.has_models && html`<${Models} study=${study} refresh=${refresh} />`}`;
 }

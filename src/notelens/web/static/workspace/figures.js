@@ -9,16 +9,18 @@ const KINDS = {
   counted: "Coded by people, and counted",
   taught: "Coded outside the random sample: they teach the model, and are not counted",
   predicted: "Found by the model, and not checked by anyone",
+  disputed: "The coders differ",
+  agreed: "Every coder gave it",
 };
 const isFigure = (cell) => /^[-−]?\d/.test(cell);
 
 // The marks are for the mouse. The table under the plot offers the same to the keyboard.
-function Plot({ plot, onPick }) {
+function Plot({ plot, labels, onPick }) {
   const place = ({ left, top, width, height }) =>
     Object.fromEntries(Object.entries({ left, top, width, height }).map(([side, share]) => [side, `${100 * share}%`]));
   return html`<${Scrolling} name=${plot.description}><div class="plot">
     <img src=${plot.picture} alt=${plot.description} />
-    ${plot.marks.map((mark) => html`<div class="mark" style=${place(mark)} title="Show the sentences" data-label=${mark.label} onClick=${() => onPick(mark)} />`)}
+    ${plot.marks.filter((mark) => labels.some(({ name }) => name === mark.label)).map((mark) => html`<div class="mark" style=${place(mark)} title="Show the sentences" data-label=${mark.label} onClick=${() => onPick(mark)} />`)}
   </div><//>`;
 }
 
@@ -39,26 +41,26 @@ export function Part({ part, labels, isStale, onPick }) {
   return html`<${Card} title=${part.title} kind=${isStale ? "stale" : ""} aside=${html`<small>Click a figure or a label to read its sentences</small>`}>
     ${part.clear && html`<p>${part.clear.length ? "Clear differences, allowing for the number of comparisons:" : "No difference is clear, allowing for the number of comparisons."}</p>`}
     <${Notes} notes=${part.clear} />
-    ${part.plot && html`<${Plot} plot=${part.plot} onPick=${onPick} />`}
+    ${part.plot && html`<${Plot} plot=${part.plot} labels=${labels} onPick=${onPick} />`}
     ${part.tables.map((table) => html`<${Table} key=${table.group ?? table.title} table=${table} labels=${labels} onPick=${onPick} />`)}
     <${Notes} notes=${part.key} />
   <//>`;
 }
 
-export function Behind({ subject, question, study, onClose }) {
+export function Behind({ subject, asked, study, onClose }) {
   const [limit, setLimit] = useState(PAGE);
   const [chosen, choose] = useState(null);
-  const work = useResult("behind", { ...subject, question, limit }, study.revision);
+  const work = useResult("behind", { ...asked, ...subject, limit }, study.revision);
   const kinds = Object.keys(KINDS).filter((kind) => work.result?.[kind]?.count);
   const kind = kinds.includes(chosen) ? chosen : kinds[0];
   const shown = work.result?.[kind];
-  return html`<${Dialog} title=${subject.label + (subject.group ? `, in ${subject.by}: ${subject.group}` : "")} kind="broad behind" onClose=${onClose}>
+  return html`<${Dialog} title=${subject.label + (subject.group ? `: ${subject.group}` : "")} kind="broad behind" onClose=${onClose}>
     <fieldset><legend class="unseen">Which sentences</legend>${kinds.map((each) => html`<label class="check" key=${each}>
       <input type="radio" name="kind" checked=${each === kind} onChange=${() => choose(each)} /> ${KINDS[each]} (${number(work.result[each].count)})
     </label>`)}</fieldset>
     <${Progress} work=${work} />
     ${work.result && !shown && html`<p>No sentence has this label here.</p>`}
-    ${shown && html`<${Sentences} hits=${shown.hits} labels=${study.labels} />`}
+    ${shown && html`<${Sentences} hits=${shown.hits} />`}
     <div class="buttons">
       ${shown?.count > limit && html`<button class="apart" onClick=${() => setLimit(limit * 3)}>Show more</button>`}
       <button onClick=${onClose}>Close</button>
@@ -72,6 +74,6 @@ export function Command({ lines, study }) {
   return html`<details class="command" onToggle=${() => setCopied(false)}><summary>${lines.length > 1 ? "The commands that give" : "The command that gives"} the same</summary>
     <pre><code>${text}</code></pre>
     <p class="quiet"><button class="link" onClick=${() => navigator.clipboard.writeText(text).then(() => setCopied(true))}>${isCopied ? "Copied" : "Copy"}</button>
-      ${" "}Run in <bdi class="path">${study.path.replace(/[^\\/]*$/, "")}</bdi></p>
+      ${" "}· Run in <bdi class="path">${study.path.replace(/[^\\/]*$/, "")}</bdi></p>
   </details>`;
 }

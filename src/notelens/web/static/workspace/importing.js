@@ -67,7 +67,7 @@ function Finish({ seen, name, isReady, onAnswer, onDone }) {
     <${Notes} notes=${seen.notes} />
     <form ref=${form} class="row" onSubmit=${submitting(finish)}>
       ${name !== undefined && html`<label class="grow">Name of the study
-        <input name="title" defaultValue=${name} maxlength="80" autocomplete="off" required /></label>`}
+        <input name="title" defaultValue=${name || seen.inputs[0].name.replace(/\.\w+$/, "")} maxlength="80" autocomplete="off" required /></label>`}
       <button class="primary" disabled=${!isReady || !seen.understood}>${name === undefined ? "Add to the study" : "Create the study"}</button>
     </form>
     <${Progress} work=${work} onAgain=${finish} />

@@ -8,6 +8,7 @@ const FOUND_ROLES = {
 };
 const KINDS = { texts: "Writing", cases: "A case sheet", codebook: "A codebook" };
 const ENCODINGS = ["utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "mac-roman", "shift-jis", "gb18030", "big5", "euc-kr"];
+const MOST_LABELS = 40;
 const ASKED = {
   empty_labels: ["A document with no label", { unread: "Was not read", none: "Was read, and nothing applies", "until-last": "Was read, if before the last coded one" }],
   blank_flags: ["A blank beside filled label cells", { no: "Means no", unknown: "Means not looked for" }],
@@ -15,7 +16,10 @@ const ASKED = {
   repeated_rows: ["Rows that repeat a text", { merge: "Are one passage", keep: "Stay apart" }],
   rows_are: ["Each row is", { sentences: "A sentence", passages: "A passage", documents: "A whole document" }],
 };
+// The roles that make each of those matter.
+const NEEDS = { empty_labels: ["labels", "flag", "excerpt"], blank_flags: ["flag"], blank_ids: ["doc"], repeated_rows: ["labels"] };
 const sentence = (words) => words[0].toUpperCase() + words.slice(1);
+const namesColumn = (option, value) => option.endsWith("_column") && value !== "none";
 const valueOf = (option, typed) => (typed === "" ? null : option === "header_row" ? Number(typed) : typed);
 
 export function Question({ question: { cause, option, choices }, onAnswer }) {
@@ -23,7 +27,7 @@ export function Question({ question: { cause, option, choices }, onAnswer }) {
   return html`<fieldset class="question"><legend>${sentence(cause)}</legend>
     ${listed.length ? html`<div class="row">${listed.map(([value, meaning]) => html`
       <button onClick=${() => onAnswer({ option, value: valueOf(option, value) })}>
-        <bdi>${!meaning ? value : option.match(/column|sheet|encoding|row$/) ? `${value}: ${meaning}` : sentence(meaning)}</bdi>
+        <bdi>${!meaning ? value : namesColumn(option, value) ? `${value}: ${meaning}` : sentence(meaning)}</bdi>
       </button>`)}</div>`
     : option.includes("column") ? html`<p>Say what each column holds with the lists below, or add the file that is missing.</p>`
     : html`<form class="row" onSubmit=${submitting(({ answer }) => onAnswer({ option, value: valueOf(option, answer.value) }))}>
@@ -50,20 +54,24 @@ function Rows({ input: { name, header, cells, layout }, onAnswer }) {
   </table><//>`;
 }
 
-function Settings({ input: { layout, own, is_folder }, onAnswer }) {
-  const choice = (option, name, options) => html`<${Choice} key=${option} name=${name} value=${own[option]} basis=${own} options=${options}
+function Settings({ input: { name, layout, own, is_folder, offsets }, onAnswer }) {
+  const choice = (option, words, options) => html`<${Choice} key=${option} name=${words} value=${own[option]} basis=${own} options=${options}
     onChoose=${(value) => onAnswer({ option, value: valueOf(option, value) })} />`;
   const found = (words) => ["", words ? `As found: ${words}` : "As found"];
   const plain = (values) => values.map((value) => [String(value), String(value)]);
+  const has = (role) => Object.values(layout.roles).includes(role);
   const isTable = Object.keys(layout?.roles ?? {}).length > 0;
-  return html`<details><summary>${isTable ? "Not right? More about this file" : "Are letters garbled?"}</summary><div class="row">
+  return html`<details><summary>${is_folder ? "Are letters garbled?" : "Not right? More about this file"}</summary><div class="row">
     ${isTable && choice("read_as", "It holds", [found(!own.read_as && KINDS[layout.kind].toLowerCase()), ...Object.entries(KINDS)])}
     ${layout?.sheets.length > 1 && choice("sheet", "Sheet", [found(!own.sheet && layout.sheet), ...plain(layout.sheets)])}
     ${isTable && layout.header_row && choice("header_row", "The headings are in row", [found(), ...plain([...Array(20).keys()].map((row) => row + 1))])}
     ${isTable && layout.kind !== "codebook" &&
-      Object.entries(ASKED).map(([option, [name, meanings]]) => choice(option, name, [found(), ...Object.entries(meanings)]))}
-    ${isTable && Object.values(layout.roles).includes("labels") &&
+      Object.entries(ASKED).filter(([option]) => option in own || (NEEDS[option]?.some(has) ?? true))
+        .map(([option, [words, meanings]]) => choice(option, words, [found(), ...Object.entries(meanings)]))}
+    ${isTable && has("labels") &&
       choice("label_separator", "Between labels stands", [found(), ...plain([";", ",", "|", "/"]), ["none", "Nothing: one label a cell"]])}
+    ${/\.qdpx$/i.test(name) && choice("person_column", "Its cases", [found(), ["none", "Are not the writers"]])}
+    ${offsets && choice("offsets", "Its highlights count", [found(), ...Object.entries(offsets)])}
     ${(is_folder || layout?.encoding) && choice("encoding", "Encoding", [found(!own.encoding && layout?.encoding), ...plain([...new Set([...ENCODINGS, own.encoding ?? "utf-8"])])])}
   </div></details>`;
 }
@@ -79,7 +87,8 @@ export function InputCard({ input, onAnswer, onRemove }) {
     ${question && html`<${Question} question=${question} onAnswer=${onAnswer} />`}
     <${Problem}>${error}<//>
     ${input.header.length > 0 && html`<${Rows} input=${input} onAnswer=${onAnswer} />`}
+    ${layout?.labels.length > 0 && html`<p class="quiet">Labels found: <bdi>${layout.labels.slice(0, MOST_LABELS).join(" · ")}</bdi>${layout.labels.length > MOST_LABELS && " …"}</p>`}
     <${Notes} notes=${input.notes} />
-    ${(input.is_folder || input.header.length > 0 && Object.keys(layout?.roles ?? {}).length > 0) && html`<${Settings} input=${input} onAnswer=${onAnswer} />`}
+    ${(input.is_folder || input.offsets || Object.keys(layout?.roles ?? {}).length > 0) && html`<${Settings} input=${input} onAnswer=${onAnswer} />`}
   <//>`;
 }

@@ -24,7 +24,8 @@ const STEPS = {
   draw: (all) => ["Draw a random sample", html`
     <p>You code the sample, a model reads the rest, and the sample corrects the model’s errors. Only a random sample can do that.
       You can stop partway or add to it later.</p>
-    <${Drawing} ...${all} size=${all.study.first_sample} />`],
+    <${Drawing} ...${all} size=${all.study.first_sample} />
+    ${all.study.counts.coded > 0 && html`<p class="quiet">If the coding that you brought is a random sample already, <a href="#findings">the findings</a> can use it.</p>`}`],
   sample: ({ study, refresh, act }) => ["Code the sample", html`
     <p>${counted(study.counts.sampled - study.counts.sampled_coded, "document")} to go. They come in random order and with no suggestions,
       so whatever you have coded is a random sample too.</p>
@@ -60,7 +61,7 @@ function Standing({ study }) {
   const coders = Object.entries(counts.coders).map(([name, documents]) => `${name}: ${number(documents)}`).join(" · ");
   const rows = [
     ["Documents", html`${number(counts.documents)}${study.sentences > counts.documents && `, with ${counted(study.sentences, "sentence")}`}${study.people > 0 && `, by ${counted(study.people, "writer")}`}
-      <br /><small>${study.columns.length ? `Known of them: ${study.columns.map(({ name }) => name).join(", ")}` : "Add a case sheet to compare groups."}</small>`, "#files", "Add files"],
+      <br /><small>${study.columns.length ? `To compare by: ${study.columns.map(({ name }) => name).join(", ")}` : "Add a case sheet to compare groups."}</small>`, "#files", "Add files"],
     ["Codebook", study.labels.length ? counted(study.labels.length, "label") : "No labels yet", "#codebook", "Edit"],
     ["Random sample", counts.sampled
       ? html`${number(counts.sampled_coded)} of ${number(counts.sampled)} coded ${bar(counts.sampled_coded, counts.sampled, "Sample coded")}`

@@ -44,7 +44,12 @@ export function MoreToCode({ study, refresh, act, show, otherwise }) {
     </table><//>
   </details>`;
   const progress = html`<${Progress} work=${work} />`;
-  if (!label) return show([otherwise[0], html`${otherwise[1]}${work.result && html`<div class="row">${margin}</div>`}${table}${progress}`]);
+  if (work.isBusy && !work.result) return show(["Working out whether more coding is needed", html`${progress}<p><a class="button" href="#findings">Read the findings so far</a></p>`]);
+  if (!label) {
+    const verdict = work.result?.more && html`<div class="row">${margin}
+      <p class="quiet grow">${short.length ? "More coding can’t bring every label that close." : "Every label’s share is known that closely."}</p></div>`;
+    return show([otherwise[0], html`${otherwise[1]}${verdict}${table}${progress}`]);
+  }
   return show([`Code about ${counted(more, "more document")} for “${label}”`, html`
     <p>Then its share will be known within ${width * 50} points either way. The findings are sound already, with wider intervals.</p>
     <${Drawing} study=${study} refresh=${refresh} size=${more} />

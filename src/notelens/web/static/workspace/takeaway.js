@@ -6,7 +6,7 @@ import { Progress, useAction, useAnswer, useWork } from "./work.js";
 
 const SECTIONS = {
   figures: ["To share", "These quote no one, and hide what 1 to 9 writers said."],
-  cases: ["For R, SPSS or Stata", "This describes each document, so keep it as safe as your case sheet. Its scores are not corrected for the model’s errors."],
+  cases: ["To work on elsewhere", "A model’s own labels and scores are not corrected for its errors, so don’t publish their counts."],
   text: ["With the text", "Keep these as safe as the originals. Check that your downloads folder is not copied to a cloud service."],
 };
 const TIME_TO_SAVE = 60_000; // milliseconds
