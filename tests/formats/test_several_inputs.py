@@ -32,7 +32,7 @@ def test_a_case_sheet_gives_metadata_and_lists_what_matches_nothing(folder, tabl
         *[("p01", "w1", 31)] * 2, *[("p02", "w1", None)] * 2, ("p03", None, None),
     ]  # fmt: skip
     assert "match nothing in the other inputs: 'p09'" in caplog.text
-    assert "no row for 1 documents: 'p03'" in caplog.text
+    assert "no row for 1 of the documents: 'p03'" in caplog.text
     assert [row["age"] for batch in read_batches([sheet, folder], rows=1) for row in batch][:2] == [31, 31]
 
 
@@ -205,3 +205,18 @@ def test_a_document_with_no_passage_among_coded_ones_stops(folder, table, questi
     assert question(folder, path).option == "empty_labels"
     corpus = merge_coders(notelens.read(folder, path, empty_labels="none"))
     assert corpus.column("labels").to_list() == [[], ["cold"], [], [], ["weather"]]
+
+
+def test_numbers_that_fit_both_documents_and_people(table, question, rows_of):
+    texts = table([["doc", "person", "text"], *([n, n // 3, "Hello."] for n in range(9))])
+    sheet = table([["id", "age"], [0, 30], [1, 40], [2, 50]], "sheet.csv")
+    assert question(texts, sheet).option == "person_column"
+    people = table([["participant", "age"], [0, 30], [1, 40], [2, 50]], "sheet.csv")
+    assert [row["age"] for row in rows_of(texts, people)] == [30] * 3 + [40] * 3 + [50] * 3
+    with pytest.raises(NotelensError, match="none of its ids"):
+        notelens.read(texts, people, person_column={texts: "none"})
+
+
+def test_a_case_sheets_ids_under_any_header(folder, table, rows_of):
+    sheet = table([["Brief", "sex"], ["p01", "f"], ["p02", "m"], ["p03", "f"]])
+    assert [row["sex"] for row in rows_of(folder, sheet)] == list("ffmmf")

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from notelens.core.codebook import Codebook
 from notelens.core.corpus import Unit
@@ -38,6 +38,11 @@ class Input:
     guessed: tuple[str, ...] = ()  # columns that were taken for labels by their look alone
     doubt: Ambiguity | None = None  # why some rows are marked `labels_in_doubt`
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def known_unit(self) -> Unit | None:
+        """What the rows are, as the user said or else as the reader found."""
+        return cast("Unit | None", self.options.rows_are) or self.unit
 
     def note(self, message: str) -> None:
         """Keep a remark for `inspect`."""

@@ -91,7 +91,7 @@ def _shown(each: Settled, frame: pl.DataFrame | None, rows: int) -> Preview:
     elif frame is not None and each.layout.kind == "cases":
         understood = f"A case sheet of {frame.height:,} rows, with {len(each.layout.labels):,} labels."
     elif frame is not None:
-        understood = Tally().add(Corpus(frame, unit=infile.options.rows_are or infile.unit)).line([infile])  # type: ignore[arg-type]
+        understood = Tally().add(Corpus(frame, unit=infile.known_unit)).line([infile])
     is_question = isinstance(error, Ambiguity)
     return Preview(
         str(infile.path),

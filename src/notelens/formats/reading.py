@@ -164,7 +164,5 @@ def _corpus(frame: pl.DataFrame, found: Sequence[Settled], spellings: Spellings)
     frame = spellings.applied(frame)
     notes = [note for each in found for note in each.infile.notes]
     notes += [f"The label {typed!r} is read as {name!r}." for typed, name in spellings.changed.items()]
-    units = {
-        each.infile.options.rows_are or each.infile.unit for each in found if each.layout.kind == "texts"
-    }
+    units = {each.infile.known_unit for each in found if each.layout.kind == "texts"}
     return Corpus(frame, _codebook(found), tuple(notes), units.pop() if len(units) == 1 else None)

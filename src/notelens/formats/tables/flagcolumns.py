@@ -64,7 +64,8 @@ def guess(sample: pl.DataFrame, names: Sequence[str], docs: pl.Series | None, in
         np.zeros(sample.height, bool) if docs is None else (docs == docs.shift()).fill_null(False).to_numpy()
     )
     strays = _strays({name: each for name, each in flags.items() if not _is_named(name, _FACTS)})
-    labels, unsure = [], []
+    labels: list[str] = []
+    unsure: list[str] = []
     for name, each in flags.items():
         on = (each == Flag.YES) | (each == Flag.COUNT)
         changes = (on[1:] & ~on[:-1] & continues[1:]).any()  # a fact may be typed on the first row alone

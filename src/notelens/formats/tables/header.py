@@ -18,6 +18,7 @@ _SURE = re.compile(
     "text|sentences?|segment|excerpt|doc|labels|"
     "(?:doc|document|note|letter|entry|post|case|record|response|participant)?id|timestamp|startdate|definition"
 )
+_FACTS = {"timestamp", "startdate", "age", "sex", "gender", "year"}  # they head surveys and case sheets
 _DATA = re.compile(r"^[-+]?[\d.,:/ -]*\d$|\w\s+\w+[.!]$")  # a number, a date or a sentence
 
 
@@ -73,8 +74,8 @@ def _roles(cells: list[str], infile: Input) -> set[str]:
     roles = {columns.role_of(cell) for cell in cells}
     if wanted and any(columns.plain(cell) in wanted for cell in cells):
         roles.add("asked")
-    if {"timestamp", "startdate"} & {columns.plain(cell[:50]) for cell in cells}:  # as survey tools begin
-        roles.add("time")
+    if _FACTS & {columns.plain(cell[:50]) for cell in cells}:
+        roles.add("fact")
     return {role for role in roles if role}
 
 

@@ -47,11 +47,7 @@ def choose(table: Table, names: list[str], text: str | None, docs: pl.Series | N
     is_export = bool(text and columns.holds_passages(text, table.names))
     if len(named) == 1 and (is_export or columns.rank("labels", named[0]) in (0, 1)):
         return _with_role(table, named, text, by_name=True)
-    quoting = [name for name in names if text and excerpts.quotes_text(sample, name, text)]
-    # A title or a preview quotes the text too, but on every row.
-    quoting = [
-        name for name in quoting if name in named or filled_share(sample[name]) < filled_share(sample[text])
-    ]
+    quoting = _quoting(sample, names, named, text) if text else []
     if set(quoting) & set(named) or (len(quoting) > 1 and not named):
         return _with_role(table, quoting, text, by_name=True)
     flags = flagcolumns.guess(sample, names, docs, infile)
@@ -65,6 +61,16 @@ def choose(table: Table, names: list[str], text: str | None, docs: pl.Series | N
     return LabelColumns(
         tuple(named), is_guess=bool(named) and not are_numbered and columns.is_weak("labels", named[0])
     )
+
+
+def _quoting(sample: pl.DataFrame, names: list[str], named: list[str], text: str) -> list[str]:
+    """The columns of quotations. A title or a preview quotes the text too, but on every row."""
+    return [
+        name
+        for name in names
+        if excerpts.quotes_text(sample, name, text)
+        and (name in named or filled_share(sample[name]) < filled_share(sample[text]))
+    ]
 
 
 def _named(table: Table, names: list[str], docs: pl.Series | None) -> list[str]:

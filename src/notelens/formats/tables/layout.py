@@ -93,7 +93,7 @@ def kind_of(table: Table, is_alone: bool) -> str:
         or (is_prose(table.sample[name]) and filled_share(table.sample[name]) > 0.5)
         for name in found
     )
-    return "cases" if has_id and not is_writing else "texts"
+    return "cases" if (has_id and not is_writing) or not (found or is_alone) else "texts"
 
 
 def described(table: Table, kind: str = "texts") -> Layout:

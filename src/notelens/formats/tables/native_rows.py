@@ -106,40 +106,22 @@ def _filled_down(block: pl.DataFrame, layout: Layout) -> pl.DataFrame:
 def _renamed(block: pl.DataFrame, table: Table, layout: Layout) -> pl.DataFrame:
     """Columns under their roles' names. One that had such a name without the role becomes metadata."""
     keeps_keys = table.keeps_keys and layout.roles.get("text") == "text"
-    is_lists = holds_lists(table, layout)
-    found: dict[str, pl.Series] = (
-        {} if layout.columns("text") else {"text": pl.repeat("", block.height, eager=True)}
-    )
+    found = {} if layout.columns("text") else {"text": pl.repeat("", block.height, eager=True)}
     for cells in block:
         name = cells.name
-        role = layout.roles.get(
-            name,
-            name if name in RESERVED and table.keyed and name not in layout.roles.values() else "metadata",
-        )
+        # A key may first appear after the rows on which the layout was settled.
+        is_free = table.keyed and name in (*RESERVED, "coder") and name not in layout.roles.values()
+        role = layout.roles.get(name, name if is_free else "metadata")
+        if role == "metadata" or (keeps_keys and name not in (role, "label")):
+            found[_metadata_name(name, block.columns, table)] = cells
         if name.startswith("Hierarchical Name") and role in NVIVO_ROOTS:
             cells = cells.str.replace(NVIVO_ROOTS[role], "")
-        if role == "metadata" or (keeps_keys and name != role and role != "scores" and name != "label"):
-            is_taken = (
-                name in RESERVED
-                or (name == "coder" and layout.roles.get(name) == "metadata")
-                or (name == "label" and table.keyed)
-            )
-            meant = next(
-                (
-                    each
-                    for each in columns.SAMPLE_COLUMNS
-                    if columns.plain(each) == columns.plain(name) and each not in block.columns
-                ),
-                name,
-            )
-            found[f"{name} (metadata)" if is_taken else meant] = cells
         if role in ("doc", "person", "coder"):
             is_plain = not cells.dtype.is_nested() and cells.dtype not in (pl.Boolean, MIXED)
             found[role] = ids.cleaned(cells, role, trims=not table.keyed) if is_plain else cells
-        elif role == "labels" and is_lists:
-            found[name if name == "label" and table.keyed else role] = (
-                cells  # doccano's key is left to `adapt`
-            )
+        elif role == "labels" and (name not in layout.roles or holds_lists(table, layout)):
+            # doccano's key is left to the table's `adapt`.
+            found["label" if name == "label" and table.keyed else role] = cells
         elif role in (*LABEL_ROLES, "checked"):
             found[_HELD + name] = cells
         elif role != "metadata":
@@ -149,6 +131,15 @@ def _renamed(block: pl.DataFrame, table: Table, layout: Layout) -> pl.DataFrame:
     if scopes := [ids.cleaned(block[name], "doc") for name in layout.doc_parts[:-1]]:
         found["doc"] = ids.joined([*scopes, as_text(found["doc"])])
     return pl.DataFrame(found)
+
+
+def _metadata_name(name: str, names: list[str], table: Table) -> str:
+    if name in (*RESERVED, "coder") or (
+        name == "label" and table.keyed and table.infile.options.label_columns
+    ):
+        return f"{name} (metadata)"
+    meant = (each for each in columns.SAMPLE_COLUMNS if columns.plain(each) == columns.plain(name))
+    return next((each for each in meant if each not in names), name)
 
 
 def _name_lists(cells: pl.Series, reader: NameCells) -> pl.Series:
