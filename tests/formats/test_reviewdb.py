@@ -16,6 +16,7 @@ from notelens.study import pages
 from notelens.study.documents import Documents
 from notelens.study.reviewrows import SENTENCE, STAMP, apply_decisions
 from notelens.study.store import Decision, Store
+from notelens.study.study import Study
 
 # Never regenerate these files: they stand for the stores that users already have. A new version adds another.
 RELEASED = Path(__file__).parents[1] / "fixtures" / "version-1.review"
@@ -97,6 +98,14 @@ def test_upgrading_a_version_1_store_keeps_its_rows_its_keys_and_what_can_be_und
         assert [each["id"] for each in store.recent_actions("ann")] == [1, 2, 6]
         store.set_undone(1, "ann", True)
     assert notelens.read(released).frame.select("labels", "coder").row(1) == (["gratitude"], None)
+
+
+def test_a_version_1_sample_can_be_extended(released):
+    with closing(sqlite3.connect(released)) as database, database:
+        database.execute("DELETE FROM actions")
+    with closing(Store(released)) as store, closing(Study(store)) as study:
+        study.draw_sample(1)
+        assert study.progress()["sampled"] == 2 and study.documents.is_sampled[2]
 
 
 @pytest.mark.parametrize("is_upgraded", [False, True])

@@ -77,6 +77,24 @@ def test_a_sample_drawn_in_another_tab_makes_this_one_blind(serve, visit, study)
     assert tab.find(".chip").count() == 0 and review.rows("labels")[1] == UNREAD
 
 
+def test_a_document_never_waits_for_a_slow_model_whose_late_suggestion_is_not_accepted_unseen(
+    serve, visit, study
+):
+    review = serve(study)
+    tab, asked = visit(review, coder=None), []
+    tab.page.route("**/api/suggestions", lambda route: asked.append(route))
+    tab.begin()
+    tab.shows("new0", 0)
+    tab.page.evaluate("""() => {
+        const enter = new KeyboardEvent("keydown", {key: "Enter", bubbles: true});
+        const press = () => document.activeElement.dispatchEvent(enter);
+        new MutationObserver(press).observe(document.querySelector(".chips"), {childList: true});
+    }""")
+    asked[0].fulfill(json={"sentences": [{"suggested": ["love"], "regions": []}] * 3, "problem": ""})
+    expect(tab.find(".chip.suggested")).to_have_count(3)
+    assert review.rows("labels")[0] == UNREAD
+
+
 def test_an_open_document_learns_of_the_draw_by_itself(serve, visit, study):
     review = serve(study)
     tab = visit(review)

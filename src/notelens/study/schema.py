@@ -90,7 +90,7 @@ def upgrade(database: sqlite3.Connection) -> bool:
         sample = pl.DataFrame(
             drawn, columns | dict.fromkeys(("sample_unit", "sample_stratum"), pl.String), orient="row"
         )
-        database.execute("INSERT INTO samples (checksum, parquet) VALUES (?, ?)", packed(sample))
+        database.execute("INSERT INTO samples VALUES (0, ?, ?)", packed(sample))
     for table in _VERSION_1_TABLES:
         database.execute(f"DROP TABLE old_{table}")
     return True

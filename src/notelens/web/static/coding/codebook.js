@@ -31,7 +31,12 @@ export function openEditor(label, added) {
   byId("editor-title").textContent = isNew ? "Add a label" : "Edit the label";
   byId("editor-remove").hidden = isNew;
   byId("editor-merge").hidden = isNew || !others().length;
-  fill(elements.parent, [new Option("No other label", ""), ...others().filter((each) => !isUnder(each, label.key)).map(asOption)]);
+  fill(elements.parent, [
+    new Option("No other label", ""),
+    ...others()
+      .filter((each) => !isUnder(each, label.key))
+      .map(asOption),
+  ]);
   fill(elements.shortcut, [new Option("None", ""), ...state.shortcuts.map(keyOption)]);
   elements.label.value = label.name;
   elements.definition.value = label.definition;
@@ -48,18 +53,30 @@ async function done(...dialogs) {
 
 onSubmit(form, async ({ label, definition, phrases, parent, shortcut }) => {
   const lines = phrases.value.split("\n").map((line) => line.trim());
-  const code = { label: label.value, definition: definition.value.trim(), phrases: lines.filter(Boolean), parent: parent.value || null };
+  const code = {
+    label: label.value,
+    definition: definition.value.trim(),
+    phrases: lines.filter(Boolean),
+    parent: parent.value || null,
+  };
   const before = { label: edited.name, definition: edited.definition, phrases: edited.phrases, parent: edited.parent };
   await settled();
   const isNew = edited.key === undefined;
-  const { key } = await ask(isNew ? "add-label" : "edit-label", { key: edited.key, before, code, shortcut: shortcut.value });
+  const { key } = await ask(isNew ? "add-label" : "edit-label", {
+    key: edited.key,
+    before,
+    code,
+    shortcut: shortcut.value,
+  });
   await done("editor");
   if (isNew) onAdded(key);
 });
 
 async function remove() {
   const count = await usesOf(edited);
-  const text = count ? `${counted(count, "sentence")} will lose it, in everyone’s coding. This can’t be undone.` : "No sentence has it.";
+  const text = count
+    ? `${counted(count, "sentence")} will lose it, in everyone’s coding. This can’t be undone.`
+    : "No sentence has it.";
   if (!(await confirm(`Remove “${edited.name}”?`, text, "Remove"))) return;
   await ask("remove-label", { key: edited.key, confirmed: count > 0 });
   await done("editor");
@@ -68,7 +85,8 @@ async function remove() {
 async function offerMerge() {
   const count = await usesOf(edited);
   byId("merger-title").textContent = `Merge “${edited.name}”`;
-  byId("merger-text").textContent = `Its ${counted(count, "sentence")} will have that label in its place, in everyone’s coding. This can’t be undone.`;
+  byId("merger-text").textContent =
+    `Its ${counted(count, "sentence")} will have that label in its place, in everyone’s coding. This can’t be undone.`;
   fill(mergeForm.elements.into, [new Option("Choose a label", ""), ...others().map(asOption)]);
   openDialog("merger");
 }

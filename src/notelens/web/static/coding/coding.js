@@ -13,10 +13,18 @@ const without = (keys, key) => keys.filter((each) => each !== key);
 async function decide(positions, change) {
   const shown = state.document;
   const sentences = positions.map((position) => shown.sentences[position]);
-  const redraw = () => state.document === shown && (positions.forEach(drawRow), drawCursor());
+  const redraw = () => {
+    if (state.document !== shown) return;
+    positions.forEach(drawRow);
+    drawCursor();
+  };
   for (const sentence of sentences) {
     sentence.unsaved.push({ ...sentence });
-    Object.assign(sentence, { doubts: [], was: null, isTouched: true, is_settled: Boolean(sentence.votes) }, change(sentence));
+    Object.assign(
+      sentence,
+      { doubts: [], was: null, isTouched: true, is_settled: Boolean(sentence.votes) },
+      change(sentence),
+    );
     const mayStay = [...(sentence.labels ?? []), ...sentence.disputed];
     sentence.spans = sentence.spans.filter((span) => mayStay.includes(span.label));
   }
@@ -69,7 +77,8 @@ const ALL_JUDGED = { unknown: [], disputed: [] };
 
 export function accept() {
   const sentence = current();
-  const isOpen = sentence.labels === null || sentence.unknown.length || sentence.was !== null || pending(sentence).length;
+  const isOpen =
+    sentence.labels === null || sentence.unknown.length || sentence.was !== null || pending(sentence).length;
   if (!sentence.is_locked && (isOpen || needsDecision(sentence))) {
     decideHere(() => ({ ...ALL_JUDGED, labels: [...(sentence.labels ?? []), ...pending(sentence)] }));
   }
@@ -79,7 +88,11 @@ export function accept() {
 // While catching up, "nothing" speaks of the new labels alone.
 function noLabel(sentence) {
   if (state.queue === "catch-up" && sentence.labels) return ALL_JUDGED;
-  return { ...ALL_JUDGED, labels: [], rejected: [...sentence.rejected, ...pending(sentence), ...(sentence.labels ?? [])] };
+  return {
+    ...ALL_JUDGED,
+    labels: [],
+    rejected: [...sentence.rejected, ...pending(sentence), ...(sentence.labels ?? [])],
+  };
 }
 
 export function nothing() {

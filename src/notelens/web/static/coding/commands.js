@@ -20,30 +20,67 @@ const { accept, reject, toggle, drop, nothing, finish, unread, takeVote } = codi
 const { memo, documentMemo, split, join, remove, keep } = editing;
 const DECIDING = { accept, reject, toggle, drop, nothing, unread, takeVote, join }; // on the current sentence, at once
 const ON_A_DOCUMENT = {
-  finish, memo, documentMemo, split, remove, keep,
+  finish,
+  memo,
+  documentMemo,
+  split,
+  remove,
+  keep,
   why: dialogs.why,
   up: () => coding.moveTo(state.position - 1),
   down: () => coding.moveTo(state.position + 1),
   next: () => travel(goOn),
 };
 const ANYWHERE = {
-  undo, redo, find, search, listLabel, sample, team, pause,
+  undo,
+  redo,
+  find,
+  search,
+  listLabel,
+  sample,
+  team,
+  pause,
   previous: () => travel(goBack),
   export: dialogs.exportFile,
   model: dialogs.model,
   more: () => openDialog("more"),
   help: () => openDialog("help"),
   dismiss: () => notify(""),
-  retrain: () => settled().then(() => ask("retrain")).then(refresh).catch((error) => notify(error.message)),
+  retrain: () =>
+    settled()
+      .then(() => ask("retrain"))
+      .then(refresh)
+      .catch((error) => notify(error.message)),
 };
 // A capital is that key with Shift.
 const KEYS = {
-  enter: "accept", ENTER: "finish", x: "reject", n: "nothing", 0: "nothing", delete: "unread", BACKSPACE: "unread",
-  w: "why", z: "undo", Z: "redo", l: "find", L: "listLabel", M: "memo", S: "split", J: "join", "/": "search", "?": "help",
-  arrowup: "up", k: "up", arrowdown: "down", j: "down", arrowleft: "previous", arrowright: "next",
+  enter: "accept",
+  ENTER: "finish",
+  x: "reject",
+  n: "nothing",
+  0: "nothing",
+  delete: "unread",
+  BACKSPACE: "unread",
+  w: "why",
+  z: "undo",
+  Z: "redo",
+  l: "find",
+  L: "listLabel",
+  M: "memo",
+  S: "split",
+  J: "join",
+  "/": "search",
+  "?": "help",
+  arrowup: "up",
+  k: "up",
+  arrowdown: "down",
+  j: "down",
+  arrowleft: "previous",
+  arrowright: "next",
 };
 const REPEATABLE = ["undo", "redo", "previous", "next"];
 const DOUBLE_CLICK = { milliseconds: 400, pixels: 8 };
+const REACTION = 250; // milliseconds: a key pressed sooner than this after something appears was not meant for it
 let lastClick = null;
 
 function run(command, label) {
@@ -55,18 +92,26 @@ function run(command, label) {
     rowAt(state.position).animate({ outline: ["3px solid", "3px solid transparent"] }, 1200);
     return announce("Nothing was changed, since the current sentence was out of view. Here it is.");
   }
-  if (current().is_locked && !["accept", "join"].includes(command)) return notify("Only a sentence that two people have coded can be settled.");
+  if (current().is_locked && !["accept", "join"].includes(command))
+    return notify("Only a sentence that two people have coded can be settled.");
+  if (command === "accept" && performance.now() - current().suggestedAt < REACTION)
+    return announce("A suggestion has just appeared");
   DECIDING[command](label);
 }
 
-const leaveButton = () => document.activeElement.closest("#actions, aside, header")
-  && (current() ? rowAt(state.position) : byId("empty-title")).focus({ preventScroll: true });
+const leaveButton = () =>
+  document.activeElement.closest("#actions, aside, header") &&
+  (current() ? rowAt(state.position) : byId("empty-title")).focus({ preventScroll: true });
 
-addEventListener("keydown", (event) => {
-  if (event.key !== "Escape" || event.isComposing) return;
-  event.preventDefault();
-  escape(event);
-}, { capture: true });
+addEventListener(
+  "keydown",
+  (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    escape(event);
+  },
+  { capture: true },
+);
 
 addEventListener("keydown", (event) => {
   const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
@@ -84,19 +129,24 @@ addEventListener("keydown", (event) => {
 });
 
 // The second click of a double click would land on whatever the first brought up, unseen.
-addEventListener("click", (event) => {
-  if (!event.detail) return; // the keyboard's
-  const { milliseconds, pixels } = DOUBLE_CLICK;
-  const isSoon = lastClick && (event.detail === 2 || event.timeStamp - lastClick.timeStamp < milliseconds);
-  const isSecond = isSoon && Math.hypot(event.clientX - lastClick.clientX, event.clientY - lastClick.clientY) < pixels;
-  const button = event.target.closest("button");
-  if (!isSecond) lastClick = button ? event : null;
-  else if (button && !REPEATABLE.includes(button.dataset.command)) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    leaveButton();
-  }
-}, { capture: true });
+addEventListener(
+  "click",
+  (event) => {
+    if (!event.detail) return; // the keyboard's
+    const { milliseconds, pixels } = DOUBLE_CLICK;
+    const isSoon = lastClick && (event.detail === 2 || event.timeStamp - lastClick.timeStamp < milliseconds);
+    const isSecond =
+      isSoon && Math.hypot(event.clientX - lastClick.clientX, event.clientY - lastClick.clientY) < pixels;
+    const button = event.target.closest("button");
+    if (!isSecond) lastClick = button ? event : null;
+    else if (button && !REPEATABLE.includes(button.dataset.command)) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      leaveButton();
+    }
+  },
+  { capture: true },
+);
 
 addEventListener("click", ({ target, detail: isMouse }) => {
   const button = target.closest("button");
@@ -124,4 +174,6 @@ byId("sentences").onpointerdown = (event) => {
 };
 
 // A banner takes room from the desk, and must not push the current sentence out of view.
-new ResizeObserver(() => current() && !isCursorInView() && rowAt(state.position).scrollIntoView({ block: "nearest" })).observe(byId("desk"));
+new ResizeObserver(
+  () => current() && !isCursorInView() && rowAt(state.position).scrollIntoView({ block: "nearest" }),
+).observe(byId("desk"));

@@ -29,7 +29,11 @@ function reason({ key, score, suggested, features }) {
     make("div", { class: "split" }, make("h3", { dir: "auto" }, name), make("span", { class: "quiet" }, verdict)),
     definition && make("p", { class: "quiet", dir: "auto" }, definition),
     features.length
-      ? make("ul", { "aria-label": "What counts for it" }, features.map((each) => make("li", { dir: "auto" }, each)))
+      ? make(
+          "ul",
+          { "aria-label": "What counts for it" },
+          features.map((each) => make("li", { dir: "auto" }, each)),
+        )
       : make("p", {}, "Nothing in the wording counts for it."),
   );
 }
@@ -53,11 +57,25 @@ function drawModel(gains) {
   const row = ({ key, name }) => {
     const { examples = 0, precision, recall, f1, verdict = "–", needs, source = "–" } = labels[key] ?? {};
     const gain = key in gains ? Math.round(100 * gains[key]).toLocaleString("en", { signDisplay: "exceptZero" }) : "–";
-    const cells = [String(examples), ...[precision, recall, f1].map(percent), gain, needs ? `too few: needs ${needs}` : verdict, source];
-    return make("tr", {}, make("th", { scope: "row" }, make("bdi", {}, name)), cells.map((cell) => make("td", {}, cell)));
+    const cells = [
+      String(examples),
+      ...[precision, recall, f1].map(percent),
+      gain,
+      needs ? `too few: needs ${needs}` : verdict,
+      source,
+    ];
+    return make(
+      "tr",
+      {},
+      make("th", { scope: "row" }, make("bdi", {}, name)),
+      cells.map((cell) => make("td", {}, cell)),
+    );
   };
   fill(byId("model-rows"), state.labels.map(row));
-  fill(byId("model-verdicts"), Object.entries(verdicts).flatMap(([name, text]) => [make("dt", {}, name), make("dd", {}, text)]));
+  fill(
+    byId("model-verdicts"),
+    Object.entries(verdicts).flatMap(([name, text]) => [make("dt", {}, name), make("dd", {}, text)]),
+  );
 }
 
 async function followOutlook() {

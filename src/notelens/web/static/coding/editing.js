@@ -61,7 +61,17 @@ export function split() {
   if (!others.length) return notify("This sentence is one word, so it can’t be split.");
   const selected = selection();
   const button = ({ at, text }) =>
-    make("button", { type: "button", tabindex: -1, "data-at": at, "aria-pressed": at === selected?.start, onclick: ({ target }) => flip(target) }, text);
+    make(
+      "button",
+      {
+        type: "button",
+        tabindex: -1,
+        "data-at": at,
+        "aria-pressed": at === selected?.start,
+        onclick: ({ target }) => flip(target),
+      },
+      text,
+    );
   sentence = current().sentence;
   fill(words, [first.text, ...others.map(button)]);
   openDialog("splitter");
@@ -88,13 +98,15 @@ onSubmit(splitForm, async () => {
 });
 
 export function join() {
-  if (current() === state.document.sentences.at(-1)) return notify("This is the last sentence. To join it to the one before, go to that one.");
+  if (current() === state.document.sentences.at(-1))
+    return notify("This is the last sentence. To join it to the one before, go to that one.");
   change("join", { sentence: current().sentence }).catch((error) => notify(error.message));
 }
 
 export async function remove() {
   const shown = state.document;
-  const text = `Its ${counted(shown.sentences.length, "sentence")} and everyone’s coding of them leave the study and its ` +
+  const text =
+    `Its ${counted(shown.sentences.length, "sentence")} and everyone’s coding of them leave the study and its ` +
     "figures. Undo brings them back. Your own file is not touched.";
   if (!(await confirm(`Remove “${shown.name}”?`, text, "Remove"))) return;
   await save("remove-document", state.document, {}).then(
@@ -103,4 +115,5 @@ export async function remove() {
   );
 }
 
-export const keep = () => travel(() => ask("keep-document", { document: state.document.number }).then(() => enterQueue(state.queue)));
+export const keep = () =>
+  travel(() => ask("keep-document", { document: state.document.number }).then(() => enterQueue(state.queue)));

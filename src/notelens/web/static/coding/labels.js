@@ -76,7 +76,12 @@ byId("finder-choose").onclick = choose;
 byId("finder-edit").onclick = edit;
 byId("finder-list-all").onclick = listSentences;
 byId("finder").onkeydown = (event) => {
-  const keys = { ArrowDown: () => highlight(chosen + 1), ArrowUp: () => highlight(chosen - 1), F2: edit, F3: listSentences };
+  const keys = {
+    ArrowDown: () => highlight(chosen + 1),
+    ArrowUp: () => highlight(chosen - 1),
+    F2: edit,
+    F3: listSentences,
+  };
   if (!event.target.matches("button")) keys.Enter = choose;
   if (!keys[event.key] || event.isComposing) return;
   event.preventDefault();

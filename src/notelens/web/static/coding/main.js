@@ -21,12 +21,15 @@ for (const dialog of document.querySelectorAll("dialog")) {
 async function follow(place = {}) {
   const link = new URLSearchParams(location.hash.slice(1));
   history.replaceState(null, "", location.pathname);
-  const queue = [...document.querySelectorAll("[data-queue]")].find((button) => button.dataset.queue === link.get("queue"));
+  const queue = [...document.querySelectorAll("[data-queue]")].find(
+    (button) => button.dataset.queue === link.get("queue"),
+  );
   if (link.has("document")) {
     state.queue = "search";
     await open(Number(link.get("document")), link.has("sentence") ? Number(link.get("sentence")) : undefined);
   } else if (queue && queue.dataset.queue !== place.queue) await enterQueue(queue.dataset.queue);
-  else if (place.queue) await (place.document === null ? enterQueue(place.queue) : open(place.document, place.sentence));
+  else if (place.queue)
+    await (place.document === null ? enterQueue(place.queue) : open(place.document, place.sentence));
   await refresh();
   return link.get("label");
 }
@@ -69,10 +72,10 @@ function offerCoders(coders, chosen) {
   fill(byId("coders").lastElementChild, coders.map(choice));
   byId("coders").hidden = !coders.length;
   if (coders.length) byId("coder-label").textContent = "Or someone new";
-  coder.value = coders.includes(chosen) ? "" : chosen ?? "";
+  coder.value = coders.includes(chosen) ? "" : (chosen ?? "");
   coder.oninput = () => welcome.querySelectorAll("[name=known]").forEach((radio) => (radio.checked = false));
   openDialog("welcome");
-  (chosen ? welcome.querySelector(".primary") : welcome.querySelector("[name=known]") ?? coder).focus();
+  (chosen ? welcome.querySelector(".primary") : (welcome.querySelector("[name=known]") ?? coder)).focus();
 }
 
 try {
@@ -80,7 +83,10 @@ try {
   const { coder = start.coder } = remembered();
   state.shortcuts = start.shortcuts;
   byId("study").textContent = start.name;
-  fill(byId("export").querySelector("select"), start.formats.map(([suffix, name]) => new Option(name, suffix)));
+  fill(
+    byId("export").querySelector("select"),
+    start.formats.map(([suffix, name]) => new Option(name, suffix)),
+  );
   welcome.elements.batch.value = start.batch;
   // She has read the content note in this tab, and has only been to another screen.
   if (remembered().coder && location.hash) await begin(coder, start.batch);

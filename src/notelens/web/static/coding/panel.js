@@ -28,7 +28,9 @@ function item({ key, name, hue, shortcut, definition, depth }) {
 }
 
 export function drawLabels() {
-  if (drawn === (drawn = JSON.stringify([state.labels, state.status.model.labels]))) return;
+  const wanted = JSON.stringify([state.labels, state.status.model.labels]);
+  if (drawn === wanted) return;
+  drawn = wanted;
   const focused = byId("labels").contains(document.activeElement) && document.activeElement.dataset.label;
   fill(byId("labels"), state.labels.map(item));
   [...byId("labels").querySelectorAll("button")].find((button) => button.dataset.label === focused)?.focus();

@@ -9,7 +9,9 @@ export function rest(title, text) {
   document.body.classList.add("resting");
   openDialog("rest");
   // The browser can't give the focus back by itself, since what had it is still hidden at that moment.
-  byId("rest").addEventListener("close", () => focused.closest("dialog[open], #actions, aside") && focused.focus(), { once: true });
+  byId("rest").addEventListener("close", () => focused.closest("dialog[open], #actions, aside") && focused.focus(), {
+    once: true,
+  });
 }
 
 export const pause = () => rest("Paused", "The text is hidden. Take as long as you need.");
@@ -31,5 +33,7 @@ export function confirm(title, text, verb) {
   byId("confirm-yes").onclick = () => dialog.close("yes");
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((done) => dialog.addEventListener("close", () => done(dialog.returnValue === "yes"), { once: true }));
+  return new Promise((done) =>
+    dialog.addEventListener("close", () => done(dialog.returnValue === "yes"), { once: true }),
+  );
 }

@@ -2,7 +2,7 @@
 
 import { ask } from "./state.js";
 
-export const results = { query: null, hits: [], sentences: 0, documents: 0, hidden: 0 };
+export const results = { query: null, hits: [], sentences: 0, documents: 0, hidden: 0, left: 0 };
 
 export async function find(query) {
   Object.assign(results, await ask("search", query), { query });

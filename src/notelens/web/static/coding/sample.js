@@ -18,7 +18,9 @@ export async function sample() {
     return notify(error.message);
   }
   const { documents, sampled, sampled_coded: coded, outside_sample: outside } = state.status.progress;
-  const late = outside ? ` ${counted(outside, "document")} came after it was drawn; draw more so that they have their chance.` : "";
+  const late = outside
+    ? ` ${counted(outside, "document")} came after it was drawn; draw more so that they have their chance.`
+    : "";
   byId("sample-text").textContent = sampled
     ? `It holds ${sampled.toLocaleString("en")} of ${counted(documents, "document")}, and ${coded.toLocaleString("en")} of those are coded.${late}`
     : "Its documents are coded without suggestions, also those that you have already coded with them.";

@@ -21,7 +21,9 @@ export function asDecision({ sentence, labels, spans, rejected, unknown, dispute
 
 function stall(shown) {
   stalled = true;
-  notify(`notelens is not answering, so your last change to “${shown.name}” is not saved yet. Look at the window that runs it.`);
+  notify(
+    `notelens is not answering, so your last change to “${shown.name}” is not saved yet. Look at the window that runs it.`,
+  );
 }
 
 // Sends a change to a document `shown` with its number, name and version. Once one has failed, so do those after it.
@@ -32,13 +34,20 @@ export function save(path, shown, body, queue = state.queue) {
     const timer = setTimeout(stall, OVERDUE, shown);
     try {
       if (shown.failure) throw shown.failure;
-      ({ version: shown.version } = await ask(path, { document: shown.number, version: shown.version, queue, ...body }));
+      ({ version: shown.version } = await ask(path, {
+        document: shown.number,
+        version: shown.version,
+        queue,
+        ...body,
+      }));
       const sentence = body.sentence ?? body.decisions?.[0].sentence;
       state.undoable.push({ id: shown.version, document: shown.number, queue, sentence });
       state.redoable = [];
       notify("");
     } catch (error) {
-      shown.failure ??= Object.assign(error, { message: `Your last change to “${shown.name}” was not saved. ${error.message}` });
+      shown.failure ??= Object.assign(error, {
+        message: `Your last change to “${shown.name}” was not saved. ${error.message}`,
+      });
       throw shown.failure;
     } finally {
       clearTimeout(timer);

@@ -38,7 +38,10 @@ function marked({ text, marks }) {
   const letters = Array.from(text);
   const piece = (start, end) => letters.slice(start, end).join("");
   const before = (place) => marks[place - 1]?.end ?? 0;
-  const found = marks.flatMap(({ start, end }, place) => [piece(before(place), start), make("mark", { class: "found" }, piece(start, end))]);
+  const found = marks.flatMap(({ start, end }, place) => [
+    piece(before(place), start),
+    make("mark", { class: "found" }, piece(start, end)),
+  ]);
   return [...found, piece(before(marks.length))];
 }
 
@@ -79,17 +82,26 @@ function adder(hit, row) {
 }
 
 function draw(hit, row = make("li")) {
-  const coding = hit.labels && [...hit.labels.map((key) => chip(key, "accepted", () => recode(hit, row, key))), ...adder(hit, row)];
+  const coding = hit.labels && [
+    ...hit.labels.map((key) => chip(key, "accepted", () => recode(hit, row, key))),
+    ...adder(hit, row),
+  ];
   const facts = [hit.name, ...hit.votes.map(voteText)].join("  ·  ");
   row.replaceChildren(
-    make("button", { class: "hit", onclick: () => visit(hit) }, make("span", { dir: "auto" }, marked(hit)), make("small", {}, facts)),
+    make(
+      "button",
+      { class: "hit", onclick: () => visit(hit) },
+      make("span", { dir: "auto" }, marked(hit)),
+      make("small", {}, facts),
+    ),
     make("div", { class: "chips" }, coding),
   );
   return row;
 }
 
 function show(hits) {
-  for (const { document: number, name, version } of hits) documents.set(number, Object.assign(documents.get(number) ?? {}, { number, name, version }));
+  for (const { document: number, name, version } of hits)
+    documents.set(number, Object.assign(documents.get(number) ?? {}, { number, name, version }));
   const rows = hits.map((hit) => draw(hit));
   list.append(...rows);
   byId("search-more").hidden = !results.left;
@@ -101,7 +113,8 @@ onSubmit(form, async ({ text, status, label, everyone }) => {
   await settled();
   await find({ text: text.value, status: status.value, label: label.value || null, everyone: everyone.checked });
   const hidden = results.hidden ? ` Other coders gave it to ${results.hidden.toLocaleString("en")} more.` : "";
-  byId("search-count").textContent = `${counted(results.sentences, "sentence")} in ${counted(results.documents, "document")}.${hidden}`;
+  byId("search-count").textContent =
+    `${counted(results.sentences, "sentence")} in ${counted(results.documents, "document")}.${hidden}`;
   [documents, changes] = [new Map(), []];
   byId("search-undo").hidden = true;
   fill(list, []);

@@ -23,7 +23,9 @@ export const ask = (path, body = {}) => post(path, { coder: state.coder, ...body
 export function setLabels(labels) {
   const hued = labels.map((label, place) => ({ ...label, hue: hueAt(place) }));
   const under = (parent, depth) =>
-    hued.filter((label) => label.parent === parent).flatMap((label) => [{ ...label, depth }, ...under(label.key, depth + 1)]);
+    hued
+      .filter((label) => label.parent === parent)
+      .flatMap((label) => [{ ...label, depth }, ...under(label.key, depth + 1)]);
   state.labels = under(null, 0);
 }
 
@@ -53,4 +55,5 @@ export function needsDecision(sentence) {
 // What this tab keeps over a reload or a visit to the overview.
 const KEPT = `coding ${location.pathname}`;
 export const remembered = () => JSON.parse(sessionStorage.getItem(KEPT)) ?? {};
-export const remember = (coder = state.coder) => sessionStorage.setItem(KEPT, JSON.stringify({ coder, batch: [...state.batch] }));
+export const remember = (coder = state.coder) =>
+  sessionStorage.setItem(KEPT, JSON.stringify({ coder, batch: [...state.batch] }));

@@ -7,7 +7,12 @@ import { refresh } from "./travel.js";
 
 const figure = (value) => value?.toFixed(2) ?? "–";
 const row = (name, ...cells) =>
-  make("tr", {}, make("th", { scope: "row" }, make("bdi", {}, name)), cells.map((cell) => make("td", { class: "number" }, cell)));
+  make(
+    "tr",
+    {},
+    make("th", { scope: "row" }, make("bdi", {}, name)),
+    cells.map((cell) => make("td", { class: "number" }, cell)),
+  );
 const wasGiven = ([, figures]) => figures.positive_agreement != null;
 const agreementRow = ([name, { kappa, intervals, positive_agreement: positive }]) =>
   row(name, figure(kappa), intervals?.kappa?.map(figure).join(" to ") ?? "–", figure(positive));
@@ -19,12 +24,19 @@ export async function team() {
   try {
     await settled().then(refresh);
     const { coders, to_settle: unsettled } = state.status.progress;
-    fill(byId("team-rows"), Object.entries({ [state.coder]: 0, ...coders }).map(([name, count]) => row(name, count.toLocaleString("en"))));
+    fill(
+      byId("team-rows"),
+      Object.entries({ [state.coder]: 0, ...coders }).map(([name, count]) => row(name, count.toLocaleString("en"))),
+    );
     const { overall, labels, sentences } = await ask("agreement");
     byId("agreement-text").textContent = overall
       ? `Agreement on the ${counted(sentences, "sentence")} coded more than once, before any settlement. Left to settle: ${counted(unsettled, "document")}.`
       : "No sentence has been coded by two people yet. A second coder finds the first one’s documents under “Double-code”.";
-    if (overall) fill(byId("agreement").tBodies[0], [["All labels", overall], ...Object.entries(labels).filter(wasGiven)].map(agreementRow));
+    if (overall)
+      fill(
+        byId("agreement").tBodies[0],
+        [["All labels", overall], ...Object.entries(labels).filter(wasGiven)].map(agreementRow),
+      );
     byId("agreement").hidden = !overall;
   } catch (error) {
     byId("agreement-text").textContent = error.message;

@@ -49,6 +49,7 @@ async function suggest(shown) {
     if (sentence.isTouched) return;
     Object.assign(sentence, sentences[position]);
     if (state.document === shown) drawRow(position);
+    if (sentence === current() && sentence.suggested.length) sentence.suggestedAt = performance.now();
   });
   if (state.document === shown) drawCursor();
   prepareNext(shown);
@@ -58,7 +59,9 @@ async function suggest(shown) {
 async function prepareNext({ number }) {
   if (!["order", "informative"].includes(state.queue)) return;
   const asked = { queue: state.queue, after: number, seen: [...seen, number] };
-  await ask("next", asked).then(({ document }) => document !== null && ask("suggestions", { document })).catch(() => {});
+  await ask("next", asked)
+    .then(({ document }) => document !== null && ask("suggestions", { document }))
+    .catch(() => {});
 }
 
 async function load(number, wanted) {
@@ -151,8 +154,10 @@ export async function goOn() {
   await refresh();
   const unread = left?.sentences.filter(({ labels }) => labels === null).length;
   if (unread && left.blind !== "settle" && left.sentences.some(({ isTouched, labels }) => isTouched && labels)) {
-    notify(`“${left.name}” does not count as coded yet, with ${counted(unread, "sentence")} unread. ` +
-      "If nothing applies there, go back with ← and choose “Nothing more”.");
+    notify(
+      `“${left.name}” does not count as coded yet, with ${counted(unread, "sentence")} unread. ` +
+        "If nothing applies there, go back with ← and choose “Nothing more”.",
+    );
   }
   if (state.batch.size >= state.batchSize && state.document) {
     rest("Time for a break?", `You have coded ${counted(state.batch.size, "document")}, and all of it is saved.`);
@@ -189,7 +194,8 @@ export async function refresh() {
 }
 
 // After a change to the codebook or the sample, made here or in another tab.
-export const catchUp = () => travel(() => refresh().then(() => state.document?.layout < state.status.layout && reopen()));
+export const catchUp = () =>
+  travel(() => refresh().then(() => state.document?.layout < state.status.layout && reopen()));
 
 export async function keepUp() {
   try {

@@ -29,13 +29,15 @@ async function show(action) {
 }
 
 async function stepAndShow(verb) {
+  let action;
   try {
-    const action = await step(verb);
-    if (action) await show(action);
+    action = await step(verb);
   } catch (error) {
-    const isShown = error.action && !error.isStopped && (await show(error.action), state.document?.number === error.action.document);
+    if (!error.isStopped) await show(error.action);
+    const isShown = state.document?.number === error.action.document;
     notify(`Could not ${verb}${isShown ? ` your change to “${state.document.name}”` : ""}. ${error.message}`);
   }
+  if (action) await show(action);
 }
 
 export const undo = () => travel(() => stepAndShow("undo"));

@@ -11,11 +11,15 @@ const QUEUE_NOTES = {
   miscoded: "The model doubts a label here, and may well be wrong. Enter keeps your coding; a label’s key changes it.",
   search: "The documents that your search found.",
   double: "Someone else has coded this document. Their labels and the suggestions are hidden.",
-  settle: "Take one coder’s labels, or accept or reject each dashed one. The coders’ own labels and their agreement stay as they are.",
+  settle:
+    "Take one coder’s labels, or accept or reject each dashed one. The coders’ own labels and their agreement stay as they are.",
   "catch-up": "This was coded before some labels existed. Add those that apply, and press Enter on each sentence.",
   changed: "The text has changed under this coding. Enter keeps the labels; a label’s key changes them.",
 };
-const BLIND_NOTES = { sample: "This document is in the random sample, so suggestions are hidden.", coded: QUEUE_NOTES.double };
+const BLIND_NOTES = {
+  sample: "This document is in the random sample, so suggestions are hidden.",
+  coded: QUEUE_NOTES.double,
+};
 const LEAST_SEEN = 20; // pixels of a sentence, about a line
 
 export const rowAt = (position) => byId("sentences").children[position];
@@ -24,14 +28,20 @@ export const rowAt = (position) => byId("sentences").children[position];
 export function chip(key, kind, onDrop) {
   const { name, hue, definition } = labelOf(key);
   const button = (verb, properties, ...children) =>
-    make("button", { tabindex: onDrop ? 0 : -1, "data-label": key, "aria-label": `${verb} ${name}`, ...properties }, ...children);
+    make(
+      "button",
+      { tabindex: onDrop ? 0 : -1, "data-label": key, "aria-label": `${verb} ${name}`, ...properties },
+      ...children,
+    );
   const face = make("bdi", {}, name);
   const isOffer = kind === "suggested";
   const dropping = onDrop ? { onclick: onDrop } : { "data-command": isOffer ? "reject" : "drop" };
   return make(
     "span",
     { class: `chip ${kind}`, hue, title: definition ?? "" },
-    isOffer ? button("Accept", { "data-command": "toggle" }, face, "?") : make("span", {}, face, kind === "doubted" && " (doubted)"),
+    isOffer
+      ? button("Accept", { "data-command": "toggle" }, face, "?")
+      : make("span", {}, face, kind === "doubted" && " (doubted)"),
     button(isOffer ? "Reject" : "Remove", { class: "drop", ...dropping }, "×"),
   );
 }
@@ -40,7 +50,8 @@ export const voteText = ({ coder, labels }) => `${coder ?? "The input"}: ${names
 const memo = ({ author, text }) => make("p", { class: "memo", dir: "auto" }, make("bdi", {}, `${author}: `), text);
 
 function remarks({ unknown, was, memos, votes, disputed, is_settled: isSettled }) {
-  const vote = (each, place) => make("button", { "data-command": "takeVote", "data-label": place, title: "Settle it so" }, voteText(each));
+  const vote = (each, place) =>
+    make("button", { "data-command": "takeVote", "data-label": place, title: "Settle it so" }, voteText(each));
   return [
     votes && (disputed.length > 0 || isSettled) && make("div", { class: "votes" }, votes.map(vote)),
     was !== null && make("p", { dir: "auto" }, "Coded as: ", make("q", {}, was)),
@@ -68,7 +79,9 @@ export function drawRow(position) {
   // The text is left alone where it looks the same, so that a save or a late suggestion can't drop a selection.
   const regions = regionsOf(sentence);
   const text = row.querySelector(".text");
-  if (text.shows !== (text.shows = JSON.stringify(regions))) text.replaceChildren(...drawText(sentence.text, regions));
+  const shows = JSON.stringify(regions);
+  if (text.shows !== shows) text.replaceChildren(...drawText(sentence.text, regions));
+  text.shows = shows;
   fill(row.querySelector(".chips"), [
     ...(sentence.labels && !labels.length && !sentence.disputed.length ? [make("small", {}, "nothing applies")] : []),
     ...labels.map((key) => chip(key, sentence.doubts.includes(key) ? "doubted" : "accepted")),
