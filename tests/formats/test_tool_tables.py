@@ -7,6 +7,7 @@ import pytest
 
 from notelens.core.codebook import Code
 from notelens.core.errors import NotelensError
+from notelens.formats.preview import pinned
 from notelens.formats.reading import read
 
 ONE, TWO = "The boiler broke and I was cold.", "We walked to the pier."
@@ -73,7 +74,8 @@ def test_dedoose(table):
         + [cell for code in codes for cell in ((True, "0-9", 1) if code in applied else (False, "", ""))]
         for _, text, applied in EXPECTED
     ]
-    assert coding(read([table([header, *rows])])) == EXPECTED
+    path = table([header, *rows])
+    assert coding(read([path])) == coding(read([path], pinned([path]))) == EXPECTED
 
 
 @pytest.mark.parametrize("way", ["lines", "count", "codebook"])

@@ -144,6 +144,8 @@ class Ambiguity(NotelensError):
         remedy = (
             f"Add one of:{remedies}" if choices else f"Choose with {flag(option)} {_typed(file + 'NAME')}."
         )
+        if among_others and option == "empty_labels":
+            remedy += "\nWithout the file's name and =, it applies to every input."
         super().__init__(f"{input}{', ' if place else ''}{place}: {cause} {remedy}")
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:

@@ -111,7 +111,10 @@ def asked(option: str, names: Sequence[str], infile: Input, joiner: str = "\0") 
     wanted = getattr(infile.options, option)
     if not wanted:
         return None
-    parts = [wanted] if wanted in names else filter(None, map(str.strip, wanted.split(joiner)))
+    # A name may hold the joiner itself, so whole names are looked for before the pieces between joiners.
+    whole = [re.escape(name) for name in sorted(names, key=len, reverse=True) if joiner in name]
+    piece = "|".join([*whole, f"[^{re.escape(joiner)}]+"])
+    parts = filter(None, map(str.strip, re.findall(rf"\s*({piece})(?:{re.escape(joiner)}|$)", wanted)))
     found = {
         part: [part] if part in names else [name for name in names if plain(name) == plain(part)]
         for part in parts
