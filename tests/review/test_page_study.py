@@ -125,8 +125,12 @@ def test_memos_are_written_found_and_exported(serve, visit, study):
 def test_a_second_coder_codes_blind_and_the_two_settle(serve, visit, study):
     review = serve(study)
     review.code(0, ["worry"], ["thanks"], ["love", "thanks"])
-    tab = visit(review, "ben")
-    tab.click("nav >> text=Double-code 1")
+    tab = visit(review)
+    tab.page.goto(review.url + "workspace/study.html")
+    tab.page.goto(review.url + "#queue=double")
+    expect(tab.find("[name=known]")).not_to_be_checked()
+    tab.begin("ben")
+    tab.says("nav [aria-current]", "Double-code 1")
     tab.shows("new0")
     assert tab.find(".chip").count() == 0
     tab.press("n", "2", "Enter", "1", "3", "Enter")

@@ -121,7 +121,7 @@ def _latest(decisions: pl.DataFrame) -> pl.DataFrame:
 def _origin() -> pl.Expr:
     """A row keeps the queue that first brought it to a coder, since that says whether it was chosen at random."""
     queue = pl.col("queue")
-    rechecked = pl.col("was_read") & ~pl.col("is_added") & (queue != "sample")
+    rechecked = pl.col("was_read") & (queue != "sample") & ~(pl.col("is_added") & (queue == "double"))
     return (
         pl.when(rechecked)
         .then(pl.coalesce("earlier", pl.when(queue == "miscoded").then(queue)))

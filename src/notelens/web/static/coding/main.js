@@ -80,7 +80,9 @@ function offerCoders(coders, chosen) {
 
 try {
   const start = await ask("start");
-  const { coder = start.coder } = remembered();
+  // The overview's link to double coding is as likely to be followed by a colleague.
+  const isHandover = new URLSearchParams(location.hash.slice(1)).get("queue") === "double";
+  const { coder = start.coder } = isHandover ? { coder: null } : remembered();
   state.shortcuts = start.shortcuts;
   byId("study").textContent = start.name;
   fill(
@@ -89,7 +91,7 @@ try {
   );
   welcome.elements.batch.value = start.batch;
   // She has read the content note in this tab, and has only been to another screen.
-  if (remembered().coder && location.hash) await begin(coder, start.batch);
+  if (remembered().coder && location.hash && !isHandover) await begin(coder, start.batch);
   else offerCoders(start.coders, coder);
 } catch (error) {
   notify(error.message);
