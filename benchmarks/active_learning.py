@@ -1,42 +1,51 @@
 """How many documents the informative queue needs, against documents chosen at random.
 
 A simulated coder gives the corpus's own labels to the `train` documents that the queue offers. The recipe
-retrains after each round, and is scored on another split. Choose settings on `dev`; `test` is for publishing.
+retrains after each round, as in the page, and is scored on another split. Choose settings on `dev`; `test` is for
+publishing. `semantic` is also given the corpus's codebook, and its queue starts from the definitions alone.
 
 Usage: python benchmarks/active_learning.py CORPORA [--corpus hoc] [--split test] [--recipe NAME]
        [--runs 10] [--round 20]
+
+With `semantic`, set NOTELENS_CACHE to a folder, so that a second run encodes nothing.
 """
 
 import argparse
+import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 import notelens
+from notelens.encoders.cache import kept_in
 from notelens.stats.metrics import macro_f1, micro_f1
 from notelens.study import queues
 
 SIZES = (60, 120, 180, 240, 300, 360, 420, 480, 540, 600)
+# Started from the definitions, every run would choose the same documents. So each lacks a random part of them.
+SHARE_OFFERED = 0.9
 
 
-def informative_models(pool, first, step, recipe):
+def trained(pool, coded, recipe):
+    """A model of the `coded` documents, which sees only the text of the others; and which rows those are."""
+    is_read = np.isin(pool.documents, coded)
+    study = pool.with_frame(pool.frame.with_columns(pl.when(pl.Series(is_read)).then("labels")))
+    return notelens.train(study, recipe, {"teacher": "none"} if recipe == "semantic" else None), is_read
+
+
+def informative_models(pool, order, step, recipe):
     """Yield the model at each of SIZES. The queue is given nothing that an uncoded document would not show."""
-    coded = first
+    coded = order[: 0 if pool.codebook else step]
+    offered = order[: int(SHARE_OFFERED * len(order))] if pool.codebook else order
     while len(coded) <= SIZES[-1]:
-        is_read = np.isin(pool.documents, coded)
-        known = pool.take(is_read)
-        model = notelens.train(known, recipe)
+        model, is_read = trained(pool, coded, recipe)
         if len(coded) in SIZES:
-            yield model, known
-        examples = known.label_matrix(model.labels).sum(axis=0)
+            yield model, is_read
+        examples = pool.take(is_read).label_matrix(model.labels).sum(axis=0)
         ranking = queues.informative(model.scores(pool), pool.documents, is_read, examples)
-        coded = np.concatenate([coded, ranking[:step]])
-
-
-def random_models(pool, order, recipe):
-    for size in SIZES:
-        known = pool.take(np.isin(pool.documents, order[:size]))
-        yield notelens.train(known, recipe), known
+        coded = np.concatenate([coded, ranking[np.isin(ranking, offered)][:step]])
 
 
 def main():
@@ -48,28 +57,31 @@ def main():
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--round", type=int, default=20, choices=(10, 20, 30, 60))
     options = parser.parse_args()
-    pool, held_out = (
-        notelens.read(options.corpora / options.corpus / f"{name}.jsonl") for name in ("train", options.split)
-    )
+    folder = options.corpora / options.corpus
+    pool, held_out = (notelens.read(folder / f"{name}.jsonl") for name in ("train", options.split))
+    pool = pool.with_frame(pool.frame.drop("spans", strict=False))
+    if options.recipe == "semantic":
+        pool = replace(pool, codebook=notelens.read(folder / "codebook.csv").codebook)
     labels = pool.label_names()
     gold = held_out.label_matrix(labels)
 
     rare = [labels[at] for at in np.argsort(pool.label_matrix(labels).sum(axis=0))[: len(labels) // 3]]
 
-    def figures(model, known):
+    def figures(model, is_read):
         predicted = np.zeros_like(gold)
         predicted[:, [labels.index(name) for name in model.labels]] = model.predict(held_out)
         f1 = 100 * micro_f1(gold, predicted), 100 * macro_f1(gold, predicted)
-        return *f1, len(known), known.label_matrix(rare).sum()
+        return *f1, is_read.sum(), pool.label_matrix(rare)[is_read].sum()
 
     runs = []
     for seed in range(options.runs):
         order = np.random.default_rng(seed).permutation(pool.documents.max() + 1)
         ways = (
-            random_models(pool, order, options.recipe),
-            informative_models(pool, order[: options.round], options.round, options.recipe),
+            (trained(pool, order[:size], options.recipe) for size in SIZES),
+            informative_models(pool, order, options.round, options.recipe),
         )
-        runs.append([[figures(*each) for each in way] for way in ways])
+        with kept_in(os.environ.get("NOTELENS_CACHE")):
+            runs.append([[figures(*each) for each in way] for way in ways])
     runs = np.array(runs)  # run, way, size, figure
     random, informative = runs.mean(axis=0)
 

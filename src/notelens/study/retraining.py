@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from notelens.core.corpus import Corpus
+from notelens.core.corpus import MODEL_COLUMNS, Corpus
 from notelens.core.errors import NotelensError
 from notelens.encoders import cache
 from notelens.models.model import Model, load
@@ -47,6 +47,7 @@ class Lesson:
 class _Round:
     """A store as it stood at one moment."""
 
+    study: Corpus  # one row a sentence; `semantic` learns what the text is like from the uncoded ones too
     coded: Corpus
     sentences: pl.DataFrame
     keys: dict[str, str]
@@ -65,8 +66,15 @@ def _round(store: str, training: dict[str, Any]) -> Iterator[_Round]:
     training = training | {"recipe": recipe, "settings": (training.get("settings") or {}) | quick}
     names = {label.key: label.name for label in labels}
     with cache.kept_in(cache.beside(store)):
-        coded = merge_coders(corpus.take(corpus.is_read))
-        yield _Round(coded, one_row_a_sentence(source), keys_by_name(labels), names, training)
+        study = merge_coders(corpus.with_frame(corpus.frame.drop(MODEL_COLUMNS, strict=False)))
+        yield _Round(
+            study,
+            study.take(study.is_read),
+            one_row_a_sentence(source),
+            keys_by_name(labels),
+            names,
+            training,
+        )
 
 
 @lru_cache(maxsize=1)
@@ -89,7 +97,7 @@ def learn(
                 and set(now.names) <= {now.keys.get(name) for name in earlier.labels}
             ):
                 raise NotelensError("Nothing has been coded.")
-            model = train(now.coded, **now.training)
+            model = train(now.study, **now.training)
         except NotelensError as error:
             lesson.problem = str(error)
         Path(latest).unlink(missing_ok=True)
@@ -174,7 +182,7 @@ def doubts(store: str, training: dict[str, Any]) -> list[tuple[int, str, bool]] 
         if not (now.coded.label_matrix(now.coded.label_names()).sum(axis=0) >= FEWEST_EXAMPLES).any():
             return None
         try:
-            crossed = cross_label(now.coded, folds=FOLDS, **now.training)
+            crossed = cross_label(now.study, folds=FOLDS, **now.training)
         except NotelensError:
             return None
     scores = crossed.frame["scores"].struct.unnest()
@@ -193,13 +201,11 @@ def gains(store: str, training: dict[str, Any]) -> dict[str, Any] | None:
     figures come from the same rows. None if a half is too little to learn from.
     """
     with _round(store, training) as now:
-        groups = np.unique(now.coded.groups, return_inverse=True)[1] if len(now.coded) else np.zeros(0, int)
-        is_first = np.random.default_rng(0).permutation(len(groups) and groups.max() + 1)[groups] % 2 == 0
+        groups = now.study.groups
+        coded = np.random.default_rng(0).permutation(np.unique(groups[now.study.is_read]))
+        parts = (now.study.take(~np.isin(groups, left_out)) for left_out in ([], coded[::2], coded[1::2]))
         try:
-            whole, *halves = (
-                train(part, **now.training).card["labels"]
-                for part in (now.coded, now.coded.take(is_first), now.coded.take(~is_first))
-            )
+            whole, *halves = (train(part, **now.training).card["labels"] for part in parts)
         except NotelensError:
             return None
     names = [

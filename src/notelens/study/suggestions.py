@@ -121,7 +121,8 @@ def model_status(learner: Learner, labels: list[Label]) -> dict[str, Any]:
         caution = ", which is not validated on real notes" if given and given.is_starter else ""
         summary.append(f"{which} come from {given_name}{caution}.")
     if is_training:
-        summary.append("Learning…")
+        step = next((each for each in reversed(learner.steps) if each["total"]), None)
+        summary.append(f"{step['description']}: {step['done'] / step['total']:.0%}…" if step else "Learning…")
     elif learner.is_busy_with("reading"):
         summary.append(f"Reading the other documents: {learner.rows_read:,} sentences so far.")
     return {
