@@ -39,8 +39,8 @@ def share(
     kinds = {"counted": gold & counts, "taught": gold & ~counts}
     if analysis.design.needs_scores and (predictions := analysis.scoring.predictions) is not None:
         # Not the sample's uncoded part: seeing the model's labels there would sway its coding.
-        is_waiting = analysis.corpus.frame.get_column("sample_chance", default=None)
-        is_free = True if is_waiting is None else is_waiting.is_null().to_numpy()
+        chances = analysis.corpus.frame.get_column("sample_chance", default=None)
+        is_free = True if chances is None else chances.is_null().to_numpy()
         kinds["predicted"] = predictions.predicted[:, column] & within & ~analysis.judged[:, column] & is_free
     numbers = _sentence_numbers(source)
     return {

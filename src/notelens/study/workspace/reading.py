@@ -107,14 +107,10 @@ def take_in(files: dict[str, Any], path: str) -> dict[str, list[str]]:
         with closing(Store(Path(path))) as store:
             before = store.revision()
             lines = update(store, corpus, is_whole=False).lines()
-            return {
-                "changes": lines
-                or [
-                    "The study is up to date."
-                    if store.revision() > before
-                    else "Nothing in these files was new."
-                ]
-            }
+            has_changed = store.revision() > before
+        return {
+            "changes": lines or ["The files are taken in." if has_changed else "Nothing in them was new."]
+        }
     if [Path(each).suffix.lower() for each in given.inputs] == [reviewdb.SUFFIX]:
         copy_study(given.inputs[0], Path(path))
     else:
@@ -131,6 +127,7 @@ def _shown(seen: Preview, files: Files) -> dict[str, Any]:
         "name": Path(seen.input).name,
         "is_folder": Path(seen.input).is_dir(),
         "cells": cells,
+        "understood": _plain(seen.understood, files),
         "offsets": CONVENTIONS if seen.input.lower().endswith(HIGHLIGHTED) else None,
         "notes": [_plain(note, files) for note in seen.notes],
         "error": seen.error and _plain(seen.error, files),

@@ -1,4 +1,4 @@
-"""Making the files on offer, as their commands would. Small counts are hidden in every one."""
+"""Making the files on offer, as their commands would."""
 
 import tempfile
 from functools import lru_cache

@@ -16,25 +16,36 @@ function DropZone({ suffixes, onAdded }) {
   const [skipped, setSkipped] = useState([]);
   const [isOver, setOver] = useState(false);
   const { run, error } = useAction();
-  const add = (found) => run(async () => {
-    stopper.current = new AbortController();
-    setSkipped([]);
-    setCopying({});
-    try {
-      setSkipped(await upload(await found, suffixes, setCopying, stopper.current.signal));
-      await onAdded();
-    } finally {
-      setCopying(null);
-    }
-  });
+  const add = (found) =>
+    run(async () => {
+      stopper.current = new AbortController();
+      setSkipped([]);
+      setCopying({});
+      try {
+        setSkipped(await upload(await found, suffixes, setCopying, stopper.current.signal));
+        await onAdded();
+      } finally {
+        setCopying(null);
+      }
+    });
   // Anywhere on the page, since a near miss would open the file in this tab instead.
   useEffect(() => {
-    document.ondragover = (event) => (event.preventDefault(), setOver(true));
+    document.ondragover = (event) => {
+      event.preventDefault();
+      setOver(true);
+    };
     document.ondragleave = () => setOver(false);
-    document.ondrop = (event) => (event.preventDefault(), setOver(false), add(droppedFiles(event.dataTransfer)));
+    document.ondrop = (event) => {
+      event.preventDefault();
+      setOver(false);
+      add(droppedFiles(event.dataTransfer));
+    };
     return () => (document.ondragover = document.ondragleave = document.ondrop = null);
   }, []);
-  const onChange = ({ target }) => (add(chosenFiles(target)), (target.value = ""));
+  function onChange({ target }) {
+    add(chosenFiles(target));
+    target.value = "";
+  }
   return html`<section class="drop ${isOver ? "over" : ""}" aria-label="Add files">
     <p><strong>Drop files or folders here</strong></p>
     <p class="quiet">Documents (Word, PDF, text), spreadsheets, a case sheet, a codebook, or a project from NVivo, ATLAS.ti or MAXQDA.
@@ -45,11 +56,14 @@ function DropZone({ suffixes, onAdded }) {
     </div>
     <input ref=${files} id="files" type="file" multiple hidden accept=${suffixes.join()} onChange=${onChange} />
     <input ref=${folder} id="folder" type="file" webkitdirectory hidden onChange=${onChange} />
-    ${copying && html`<div class="working">
+    ${
+      copying &&
+      html`<div class="working">
       <div><span>Copying files${copying.total ? `: ${number(copying.done)} of ${number(copying.total)}` : "…"}</span>
         <progress aria-label="Copying files" max=${copying.total} value=${copying.done} /></div>
       <button onClick=${() => stopper.current.abort()}>Cancel</button>
-    </div>`}
+    </div>`
+    }
     <p role="status">${leftOut(skipped)}</p>
     <${Problem}>${error}<//>
   </section>`;
@@ -58,17 +72,27 @@ function DropZone({ suffixes, onAdded }) {
 function Finish({ seen, name, isReady, onAnswer, onDone }) {
   const work = useWork();
   const form = useRef();
-  const finish = () => work.isBusy || work.start("finish-draft", { name: form.current.elements.title?.value ?? "" }).then(onDone);
+  const finish = () =>
+    work.isBusy || work.start("finish-draft", { name: form.current.elements.title?.value ?? "" }).then(onDone);
   const waiting = seen.inputs.filter((input) => input.question || input.error).length;
+  const plea = `${counted(waiting, "file")} above ${waiting > 1 ? "need" : "needs"} your answer first.`;
   return html`<${Card} title="Together" kind=${seen.understood ? "next" : "asking"}>
-    <p role="status">${seen.understood ?? (waiting > 0 && `${counted(waiting, "file")} above ${waiting > 1 ? "need" : "needs"} your answer first.`)}</p>
-    ${seen.question && html`<${Question} question=${seen.question} onAnswer=${(answer) => onAnswer(seen.question.key, answer)} />`}
+    <p role="status">${seen.understood ?? (waiting > 0 && plea)}</p>
+    ${
+      seen.question &&
+      html`<${Question} question=${seen.question} onAnswer=${(answer) => onAnswer(seen.question.key, answer)} />`
+    }
     <${Problem}>${seen.error}<//>
     <${Notes} notes=${seen.notes} />
     <form ref=${form} class="row" onSubmit=${submitting(finish)}>
-      ${name !== undefined && html`<label class="grow">Name of the study
-        <input name="title" defaultValue=${name || seen.inputs[0].name.replace(/\.\w+$/, "")} maxlength="80" autocomplete="off" required /></label>`}
-      <button class="primary" disabled=${!isReady || !seen.understood}>${name === undefined ? "Add to the study" : "Create the study"}</button>
+      ${
+        name !== undefined &&
+        html`<label class="grow">Name of the study
+        <input name="title" defaultValue=${name || seen.inputs[0].name.replace(/\.\w+$/, "")} maxlength="80"
+          autocomplete="off" required /></label>`
+      }
+      <button class="primary"
+        disabled=${!isReady || !seen.understood}>${name === undefined ? "Add to the study" : "Create the study"}</button>
     </form>
     <${Progress} work=${work} onAgain=${finish} />
   <//>`;
@@ -82,13 +106,27 @@ export function Importing({ name, onDone }) {
   const change = (path, body) => run(() => post(path, body).then(refresh));
   const answer = (key, body) => change("answer", { key, ...body });
   const seen = draft?.inputs > 0 && look.result;
-  return draft && html`
+  return (
+    draft &&
+    html`
     <${DropZone} suffixes=${draft.suffixes} onAdded=${refresh} />
     <${Progress} work=${look} />
     <${Problem}>${error}<//>
-    ${seen && seen.inputs.map((input) => html`<${InputCard} key=${input.key} input=${input}
-      onAnswer=${(body) => answer(input.key, body)} onRemove=${() => change("remove-input", { key: input.key })} />`)}
-    ${seen && html`<${Finish} seen=${seen} name=${name} isReady=${!look.isBusy && seen.version === draft.version} onAnswer=${answer}
-      onDone=${(result) => result && (onDone(result), refresh())} />`}
-    ${draft.inputs > 0 && html`<p><button class="link" onClick=${() => change("clear-draft")}>Remove all these files</button></p>`}`;
+    ${
+      seen &&
+      seen.inputs.map(
+        (input) => html`<${InputCard} key=${input.key} input=${input}
+      onAnswer=${(body) => answer(input.key, body)} onRemove=${() => change("remove-input", { key: input.key })} />`,
+      )
+    }
+    ${
+      seen &&
+      html`<${Finish} seen=${seen} name=${name} isReady=${!look.isBusy && seen.version === draft.version} onAnswer=${answer}
+      onDone=${(result) => result && refresh().then(() => onDone(result))} />`
+    }
+    ${
+      draft.inputs > 0 &&
+      html`<p><button class="link" onClick=${() => change("clear-draft")}>Remove all these files</button></p>`
+    }`
+  );
 }

@@ -22,6 +22,17 @@ new MutationObserver(() => {
   holder?.focus({ preventScroll: true });
 }).observe(document.body, { childList: true, subtree: true });
 
+// A step's card may change between the two halves of a double click, and the second would then press something unseen.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button, a")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 function usePause() {
   const [isPaused, setPaused] = useState(false);
   useEffect(() => {
@@ -42,15 +53,22 @@ export function Shell({ name, links = [], tools, title, lead, error, children })
   const shown = useRef(title);
   useEffect(() => {
     document.title = `${title} – notelens`;
-    if (shown.current !== title) (scrollTo(0, 0), heading.current.focus());
+    if (shown.current === title) return;
     shown.current = title;
+    scrollTo(0, 0);
+    heading.current.focus();
   }, [title]);
   return html`
     <header>
       <h1><img src="../icon.svg" alt="" width="24" height="24" /> <bdi>${name}</bdi></h1>
-      ${links.length > 0 && html`<nav aria-label="Study">
-        ${links.map(([address, words]) => html`<a href=${address} aria-current=${words === title ? "page" : null}>${words}</a>`)}
-      </nav>`}
+      ${
+        links.length > 0 &&
+        html`<nav aria-label="Study">
+        ${links.map(
+          ([address, words]) => html`<a href=${address} aria-current=${words === title ? "page" : null}>${words}</a>`,
+        )}
+      </nav>`
+      }
       <div class="tools">${tools}<button onClick=${() => setPaused(true)}>Pause</button></div>
     </header>
     <main>
@@ -59,8 +77,11 @@ export function Shell({ name, links = [], tools, title, lead, error, children })
       ${children}
     </main>
     <${Tray} />
-    ${isPaused && html`<${Dialog} title="Paused" onClose=${() => setPaused(false)}>
+    ${
+      isPaused &&
+      html`<${Dialog} title="Paused" onClose=${() => setPaused(false)}>
       <p>The text is hidden. Take as long as you need.</p>
       <div class="buttons"><button class="primary" onClick=${() => setPaused(false)}>Carry on</button></div>
-    <//>`}`;
+    <//>`
+    }`;
 }

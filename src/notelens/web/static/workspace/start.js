@@ -11,11 +11,13 @@ const day = (seconds) => new Date(seconds * 1000).toLocaleString("en-GB", { date
 function Recent({ studies }) {
   const { run, error } = useAction();
   return html`<${Card} title="Carry on with a study">
-    <ul class="recent">${studies.map((study) => html`<li key=${study.key}>
+    <ul class="recent">${studies.map(
+      (study) => html`<li key=${study.key}>
       <button onClick=${() => run(() => post("open", { key: study.key }).then(go))}>
         <strong dir="auto">${study.name}</strong> <small>Changed ${day(study.changed)} · <bdi>${study.folder}</bdi></small>
       </button>
-    </li>`)}</ul>
+    </li>`,
+    )}</ul>
     <${Problem}>${error}<//>
   <//>`;
 }
@@ -44,9 +46,17 @@ function Start() {
   const isNew = useScreen("start") === "new";
   const { answer: shelf, error } = useAnswer("shelf");
   const heading = isNew
-    ? { title: "New study", lead: "Add your files, and check that each was understood. Your own copies are never changed." }
-    : { title: "Your studies", lead: "Find out how common each theme is in personal writing, in whom, and how far to trust that." };
-  return html`<${Shell} name="notelens" ...${heading} error=${error} tools=${isNew && html`<a class="button" href="#start">All studies</a>`}>
+    ? {
+        title: "New study",
+        lead: "Add your files, and check that each was understood. Your own copies are never changed.",
+      }
+    : {
+        title: "Your studies",
+        lead: "Find out how common each theme is in personal writing, in whom, and how far to trust that.",
+      };
+  return html`<${Shell} name="notelens" ...${heading} error=${error} tools=${
+    isNew && html`<a class="button" href="#start">All studies</a>`
+  }>
     ${shelf && (isNew ? html`<${Importing} name=${shelf.name} onDone=${go} />` : html`<${Welcome} shelf=${shelf} />`)}
   <//>`;
 }

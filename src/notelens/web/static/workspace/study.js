@@ -15,22 +15,43 @@ function Files({ refresh }) {
   const onward = useRef();
   useEffect(() => onward.current?.focus(), [changes]);
   return html`
-    ${changes && html`<${Card} title="Added to the study" kind="next">
+    ${
+      changes &&
+      html`<${Card} title="Added to the study" kind="next">
       <div role="status"><${Notes} notes=${changes} /></div>
       <p><a ref=${onward} class="button primary" href="#overview">Back to the overview</a></p>
-    <//>`}
-    <${Importing} onDone=${(result) => (setChanges(result.changes), refresh())} />`;
+    <//>`
+    }
+    <${Importing} onDone=${(result) => refresh().then(() => setChanges(result.changes))} />`;
 }
 
 const SCREENS = {
   overview: { view: Overview, title: "Overview" },
-  files: { view: Files, title: "Files", lead: "Add documents, a case sheet, coding or a codebook. If a document has changed, its coding is carried over." },
+  files: {
+    view: Files,
+    title: "Files",
+    lead: "Add documents, a case sheet, coding or a codebook. If a document has changed, its coding is carried over.",
+  },
   codebook: { view: Codebook, title: "Codebook", lead: "Say what each label means, and see what that finds." },
-  explore: { view: Explore, title: "Explore", lead: "What you code from here counts as searched. It teaches the model, and never passes for a random sample." },
-  findings: { view: Findings, title: "Findings", lead: "They follow your coding as it grows. This screen shows every count; what you save hides counts from 1 to 9." },
-  "take-away": { view: TakeAway, title: "Take away", lead: "Each file is made from the study as it stands, and goes to your browser’s downloads." },
+  explore: {
+    view: Explore,
+    title: "Explore",
+    lead: "What you code from here counts as searched. It teaches the model, and never passes for a random sample.",
+  },
+  findings: {
+    view: Findings,
+    title: "Findings",
+    lead: "They follow your coding as it grows. This screen shows every count; what you save hides counts from 1 to 9.",
+  },
+  "take-away": {
+    view: TakeAway,
+    title: "Take away",
+    lead: "Each file is made from the study as it stands, and goes to your browser’s downloads.",
+  },
 };
-const LINKS = Object.entries(SCREENS).map(([name, { title }]) => [`#${name}`, title]).toSpliced(4, 0, ["../", "Code"]);
+const LINKS = Object.entries(SCREENS)
+  .map(([name, { title }]) => [`#${name}`, title])
+  .toSpliced(4, 0, ["../", "Code"]);
 
 function Study() {
   const [name, part] = useScreen("overview").split("/");

@@ -34,7 +34,11 @@ export const Scrolling = ({ name, children }) =>
 export function Select({ value, basis, options, onChoose, ...attributes }) {
   const [chosen, setChosen] = useState(null);
   useEffect(() => setChosen(null), [value, basis]);
-  return html`<select ...${attributes} value=${chosen ?? value ?? ""} onChange=${({ target }) => (setChosen(target.value), onChoose(target.value))}>
+  function onChange({ target }) {
+    setChosen(target.value);
+    onChoose(target.value);
+  }
+  return html`<select ...${attributes} value=${chosen ?? value ?? ""} onChange=${onChange}>
     ${options.map(([each, words]) => html`<option key=${each} value=${each}>${words}</option>`)}
   </select>`;
 }
@@ -48,10 +52,12 @@ export function Choice({ name, ...rest }) {
 export function Ticks({ name, chosen, options, onChoose }) {
   const toggle = (value) => (chosen.includes(value) ? chosen.filter((each) => each !== value) : [...chosen, value]);
   return html`<fieldset class="ticks"><legend>${name}</legend>
-    ${options.map(([value, words]) => html`<label class="check" key=${value}>
+    ${options.map(
+      ([value, words]) => html`<label class="check" key=${value}>
       <input type="checkbox" checked=${chosen.includes(value)} onChange=${() => onChoose(toggle(value))} />
       <bdi>${words}</bdi>
-    </label>`)}
+    </label>`,
+    )}
   </fieldset>`;
 }
 

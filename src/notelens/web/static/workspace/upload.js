@@ -6,22 +6,26 @@ const PARCEL_BYTES = 8 * 2 ** 20; // well under the server's limit for one reque
 const PARCEL_FILES = 250;
 const isHidden = (name) => name.split("/").some((part) => /^(\.|~\$|__MACOSX$|thumbs\.db$|desktop\.ini$)/i.test(part));
 
-export const chosenFiles = (input) => [...input.files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
+export const chosenFiles = (input) =>
+  [...input.files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
 
 // Call it during the drop event, after which the browser takes the items away.
 export async function droppedFiles({ items }) {
   async function within(entry) {
-    if (entry.isFile) return [{ name: entry.fullPath.slice(1), file: await new Promise((...ends) => entry.file(...ends)) }];
+    if (entry.isFile)
+      return [{ name: entry.fullPath.slice(1), file: await new Promise((...ends) => entry.file(...ends)) }];
     const [reader, found] = [entry.createReader(), []];
-    for (let some; (some = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+    for (let some; (some = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
       found.push(await Promise.all(some.map(within)));
     }
     return found.flat(2);
   }
-  const each = [...items].filter(({ kind }) => kind === "file").map((item) => {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry?.isDirectory ? within(entry) : [{ name: file.name, file }];
-  });
+  const each = [...items]
+    .filter(({ kind }) => kind === "file")
+    .map((item) => {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+      return entry?.isDirectory ? within(entry) : [{ name: file.name, file }];
+    });
   return (await Promise.all(each)).flat();
 }
 
@@ -48,7 +52,10 @@ export async function upload(given, suffixes, watch, signal) {
   const isReadable = ({ name }) => suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
   const shown = given.filter(({ name }) => !isHidden(name));
   const files = shown.filter(isReadable);
-  const { drop } = await post("begin-drop", { files: files.length, size: files.reduce((sum, { file }) => sum + file.size, 0) });
+  const { drop } = await post("begin-drop", {
+    files: files.length,
+    size: files.reduce((sum, { file }) => sum + file.size, 0),
+  });
   let done = 0;
   for (const parcel of parcels(files)) {
     watch({ done, total: files.length });
@@ -58,7 +65,8 @@ export async function upload(given, suffixes, watch, signal) {
     const response = await fetch("../api/upload", { method: "POST", body, signal }).catch(() => null);
     if (signal.aborted) return [];
     if (!response) throw new Error("The files could not be copied. Close them in other programs, and add them again.");
-    if (!response.ok) throw new Error((await response.json().catch(() => ({}))).error ?? "The files could not be copied.");
+    if (!response.ok)
+      throw new Error((await response.json().catch(() => ({}))).error ?? "The files could not be copied.");
     done += pieces.filter(({ offset }) => !offset).length;
   }
   await post("end-drop", { drop });

@@ -12,7 +12,10 @@ export function useAnswer(path) {
   const latest = useRef(0);
   async function refresh() {
     const turn = ++latest.current;
-    const news = await post(path).then((answer) => ({ answer, error: "" }), ({ message }) => ({ error: message }));
+    const news = await post(path).then(
+      (answer) => ({ answer, error: "" }),
+      ({ message }) => ({ error: message }),
+    );
     if (turn === latest.current) setState((old) => ({ ...old, ...news }));
   }
   useEffect(() => {
@@ -22,7 +25,10 @@ export function useAnswer(path) {
       if (!document.hidden || !latest.current) await refresh();
       if (!isOver) timer = setTimeout(look, LOOK_AGAIN);
     })();
-    return () => ((isOver = true), clearTimeout(timer));
+    return () => {
+      isOver = true;
+      clearTimeout(timer);
+    };
   }, [path]);
   return { ...state, refresh };
 }
@@ -54,7 +60,8 @@ export function useWork() {
     const show = (news) => turn === latest.current && setState((old) => ({ result: old.result, job, again, ...news }));
     show();
     try {
-      for (job = await post(path, body); isUnderWay(job) && turn === latest.current; ) {
+      job = await post(path, body);
+      while (isUnderWay(job) && turn === latest.current) {
         watched.add(job.number);
         show();
         job = await post("job", { number: job.number });
@@ -66,7 +73,10 @@ export function useWork() {
     watched.delete(job.number);
     return turn === latest.current && job.state === "done" ? job.result : undefined;
   }
-  const forget = () => (latest.current++, setState({}));
+  function forget() {
+    latest.current++;
+    setState({});
+  }
   return { ...state, isBusy: isUnderWay(state.job), start, forget };
 }
 
@@ -82,10 +92,15 @@ export function useResult(path, body, basis = null, delay = 0) {
 
 function Bar({ job }) {
   const step = job.steps.find(({ total }) => total) ?? job.steps.at(-1);
-  const amount = step?.total ? `, ${Math.floor((100 * step.done) / step.total)}%` : step?.done ? `, ${number(step.done)}` : "";
+  const amount = step?.total
+    ? `, ${Math.floor((100 * step.done) / step.total)}%`
+    : step?.done
+      ? `, ${number(step.done)}`
+      : "";
   const words = step ? `${job.title}: ${step.description.toLowerCase()}${amount}` : `${job.title}…`;
   return html`<div class="working">
-    <div><span>${words}</span><progress aria-label=${job.title} max=${step?.total} value=${step?.total ? step.done : null} /></div>
+    <div><span>${words}</span><progress aria-label=${job.title} max=${step?.total}
+      value=${step?.total ? step.done : null} /></div>
     <button type="button" disabled=${!job.number || job.state === "finishing"} aria-label="Cancel: ${job.title}"
       onClick=${() => post("cancel", { number: job.number })}>Cancel</button>
   </div>`;
@@ -104,8 +119,13 @@ export function Progress({ work: { job, again }, onAgain = again }) {
 
 // Work begun on another screen, or in a tab since closed.
 export function Tray() {
-  const jobs = (useAnswer("jobs").answer ?? []).filter((job) => isUnderWay(job) && job.seconds > 1 && !watched.has(job.number));
-  return jobs.length > 0 && html`<aside class="tray" aria-label="Work in the background">
+  const jobs = (useAnswer("jobs").answer ?? []).filter(
+    (job) => isUnderWay(job) && job.seconds > 1 && !watched.has(job.number),
+  );
+  return (
+    jobs.length > 0 &&
+    html`<aside class="tray" aria-label="Work in the background">
     ${jobs.map((job) => html`<${Bar} key=${job.number} job=${job} />`)}
-  </aside>`;
+  </aside>`
+  );
 }
