@@ -188,3 +188,11 @@ def test_a_sentence_reached_by_a_link_counts_as_searched(serve, visit, study):
     tab.shows("new2", 1)
     tab.press("n")
     assert review.rows("labels", "queue")[7] == ([], "search")
+
+
+def test_a_label_with_too_few_examples_says_how_many_more_it_needs(serve, visit, save, letters):
+    tab = visit(serve(save([*letters(6, True), *letters(1, False, "new")])), learning=True)
+    tab.says("#labels .figure", "too few")
+    tab.click("[data-command=model]")
+    tab.says("#model-rows tr", "too few: needs 6 more examples")
+    tab.says("#model-outlook", "too little yet to measure")
