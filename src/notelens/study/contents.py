@@ -71,10 +71,11 @@ def read_source(database: sqlite3.Connection) -> pl.DataFrame:
     if revised := database.execute(query).fetchall():
         latest = pl.DataFrame(revised, {DOCUMENT: pl.Int64, STAMP: pl.Int64}, orient="row")
         sample = sample_of(rows) if sample is None else sample
-        rows = stack([rows.join(latest, DOCUMENT, "anti", maintain_order="left")] + [
-            part.join(latest, [DOCUMENT, STAMP], "semi", maintain_order="left")
-            for part in read_parts(database, "revised")
-        ]).sort(DOCUMENT, maintain_order=True)  # fmt: skip
+        parts = [rows.join(latest, DOCUMENT, "anti", maintain_order="left")]
+        for part in read_parts(database, "revised"):
+            if len(standing := part.join(latest, [DOCUMENT, STAMP], "semi", maintain_order="left")):
+                parts.append(standing)
+        rows = stack(parts).sort(DOCUMENT, maintain_order=True)
     return rows if sample is None else rows.drop(SAMPLE).join(sample, DOCUMENT, "left", maintain_order="left")
 
 
