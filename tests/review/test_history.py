@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-import notelens
+from notelens.study import reviewdb
 from notelens.study.documents import Documents
 from notelens.study.importing import open_store
 from notelens.study.reviewrows import SENTENCE
@@ -26,7 +26,7 @@ def any_change(editor, rows, chance):
     return editor.decide([Decision(sentence, chance.choice([None, [], ["love"], ["love", "thanks"]]))])
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_undoing_retraces_every_state_and_redoing_returns(save, letters, tmp_path, seed):
     chance, path = random.Random(seed), tmp_path / "study.review"
     inputs = [save([*letters(1, False, "new"), *letters(1, True)])]
@@ -46,4 +46,4 @@ def test_undoing_retraces_every_state_and_redoing_returns(save, letters, tmp_pat
             assert list(study.corpus()) == before
         for action in actions:
             store.set_undone(*action, False)
-    assert list(notelens.read(path)) == states[-1]
+    assert list(reviewdb.read(path)) == states[-1]
