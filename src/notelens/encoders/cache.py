@@ -125,11 +125,10 @@ def kept_in(folder: PathLike | None) -> Iterator[None]:
 
 def remembered(
     question: str, texts: Sequence[str], answer: Callable[[list[str]], Iterable[dict[str, bytes]]]
-) -> list[bytes | None]:
+) -> list[bytes]:
     """The answer to `question` for each text. `answer` gets the distinct texts that were never asked about.
 
     It yields its answers some at a time, and each lot is kept at once, so that an interrupted run loses little.
-    A text that it leaves out gets None, and will be asked about again.
     """
     asking, disk = hashlib.blake2b(question.encode(errors="replace")).digest()[:32], _disks[-1]
     key_of = {
@@ -146,4 +145,4 @@ def remembered(
             found |= entries
             for store in filter(None, (_memory, disk)):
                 store.put(entries)
-    return [found.get(key_of[text]) for text in texts]
+    return [found[key_of[text]] for text in texts]

@@ -69,8 +69,13 @@ MDEBERTA = Published(
     _JUDGING,
 )
 
-ENGLISH = Kit("english", (Part(MPNET, (12,)), Part(DEBERTA, (4, 8))), DEBERTA, True)
-MULTILINGUAL = Kit("multilingual", (Part(MULTILINGUAL_MPNET, (12,)), Part(MDEBERTA, (4, 8))), MDEBERTA, False)
+ENGLISH = Kit("english", (Part(MPNET, (12,)), Part(DEBERTA, (4, 10), "english-adapter.npz")), DEBERTA, True)
+MULTILINGUAL = Kit(
+    "multilingual",
+    (Part(MULTILINGUAL_MPNET, (12,)), Part(MDEBERTA, (4, 10), "multilingual-adapter.npz")),
+    MDEBERTA,
+    False,
+)
 SMALL = Kit("small", (Part(MINILM, (6,)),), None, True)
 # In order of preference.
 KITS = {kit.name: kit for kit in (ENGLISH, MULTILINGUAL, SMALL)}

@@ -31,7 +31,7 @@ class Entailment:
         work = partial(_judge, self.model, self.kit, plain(definition))
         question = f"{self.model.revision} entails {plain(definition)}"
         found = remembered(question, list(map(plain, texts)), partial(in_lots, work, "Judging"))
-        return np.frombuffer(b"".join(found), np.float32)  # type: ignore[arg-type]
+        return np.frombuffer(b"".join(found), np.float32)
 
 
 def _judge(model: Published, kit: Kit, definition: str, texts: list[str]) -> list[bytes]:

@@ -42,7 +42,7 @@ def vectors(texts: Sequence[str], part: Part, kit: Kit) -> np.ndarray:
         list(map(plain, texts)),
         partial(in_lots, partial(_encode, part, kit), "Encoding"),
     )
-    return np.frombuffer(b"".join(found), np.float16).reshape(len(texts), len(part.depths), -1)  # type: ignore[arg-type]
+    return np.frombuffer(b"".join(found), np.float16).reshape(len(texts), len(part.depths), -1)
 
 
 def embed(texts: Sequence[str], kit: Kit | None = None) -> np.ndarray:
