@@ -1,6 +1,6 @@
 """Tune a kit's DeBERTa to the starter's sentences: python scripts/build_adapter.py english|multilingual
 
-It learns a low-rank addition to the weights of the layers between the part's first and last depths (Hu et al.,
+It learns a low-rank addition to the weights of the upper layers that the kit runs (Hu et al.,
 "LoRA", 2021), under a linear head on the mean state. Only the addition is kept. A tenth of the sentences is held
 out, for `build_starter.py` to calibrate on. A released adapter never changes, since saved models rely on it.
 """
@@ -20,7 +20,8 @@ from notelens.encoders.word_pieces import Tokenizer
 from notelens.training.codebook_rows import starter_sentences
 
 FOLDER = Path(__file__).parent.parent / "src/notelens/starter"
-RANK, EPOCHS, BATCH, SHARDS = 8, 3, 32, 2
+FROZEN_LAYERS, RANK, BATCH, SHARDS = 4, 8, 32, 2
+EPOCHS = {"english": 3, "multilingual": 2}
 RATE, HEAD_RATE, DROPOUT = 2e-3, 3e-3, 0.1
 HELD_OUT_EVERY = 10
 
@@ -80,16 +81,16 @@ def build(kit):
 
     def frozen_states(rows):
         states = model.embedded([windows[row] for row in rows])
-        states = model.through(model.layers[: part.depths[0]], states, sizes[rows].tolist())
+        states = model.through(model.layers[: FROZEN_LAYERS], states, sizes[rows].tolist())
         return zip(rows, states.split(sizes[rows].tolist()), strict=True)
 
     below = {row: states for found in on_device(frozen_states, batches()) for row, states in found}
     factors = {}
-    layers = list(adapted_layers(model, part.depths[0], factors))
+    layers = list(adapted_layers(model, FROZEN_LAYERS, factors))
     head = torch.zeros(model.config["hidden_size"], gold.shape[1], requires_grad=True)
     bias = torch.logit(torch.tensor(gold.mean(axis=0), dtype=torch.float32)).requires_grad_()
     weights = [*factors.values(), head, bias]
-    schedule = [batch for _ in range(EPOCHS) for batch in batches()]
+    schedule = [batch for _ in range(EPOCHS[kit.name]) for batch in batches()]
     optimiser = torch.optim.AdamW([{"params": weights[:-2]}, {"params": weights[-2:]}], weight_decay=0.05)
     pace = torch.optim.lr_scheduler.OneCycleLR(
         optimiser,

@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from notelens.cli import main
 from notelens.core.corpus import Corpus
+from notelens.encoders.downloads import download
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -37,6 +38,7 @@ def _nothing_in_the_home_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("NOTELENS_MODELS", "NOTELENS_STUDIES"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home") / name))
+        patch.setenv("NOTELENS_CACHE", "memory")
         patch.setenv("NOTELENS_TRACEBACK", "1")  # so that a crash can't pass for a refusal
         yield
 
@@ -100,3 +102,24 @@ def planted():
         return Corpus.from_texts(texts, labels=labels, doc=docs)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def kit_folder(pytestconfig):
+    """`kit_folder(name)`: a folder that holds that kit alone. It is fetched once for a checkout."""
+
+    def fetch(name):
+        pytest.importorskip("torch")
+        folder = pytestconfig.cache.mkdir(f"models-{name}")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("NOTELENS_MODELS", str(folder))
+            download(multilingual=name == "multilingual", small=name == "small")
+        return folder
+
+    return fetch
+
+
+@pytest.fixture
+def downloaded(kit_folder, monkeypatch):
+    """`downloaded("small")` makes the rest of the test run as after that download."""
+    return lambda name: monkeypatch.setenv("NOTELENS_MODELS", str(kit_folder(name)))

@@ -1,4 +1,4 @@
-"""One contract, run on every recipe that needs no download."""
+"""One contract, run on every recipe. Those with an encoder use the smallest."""
 
 import json
 import zipfile
@@ -12,13 +12,19 @@ from notelens import Corpus, NotelensError
 from notelens.recipes import NAMES
 from notelens.stats.metrics import micro_f1
 
-SETTINGS = {"oslo": {"features": "stems,stem-bigrams,log-odds", "folds": 3}}
+SETTINGS = {
+    "oslo": {"features": "stems,stem-bigrams,log-odds", "folds": 3},
+    "neural": {"runs": 1, "epochs": 1, "folds": 3},
+}
 AWKWARD = ["", " \r\n", "İİİ cafe\u0301 👩🏽\r\nI adore the garden.", "x" * 5000, "grateful " * 300]
 
 
-@pytest.fixture(scope="module", params=[name for name in NAMES if name != "neural"])
-def recipe(request):
-    return request.param
+@pytest.fixture(scope="module", params=NAMES)
+def recipe(request, kit_folder):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param in ("semantic", "neural"):
+            patch.setenv("NOTELENS_MODELS", str(kit_folder("small")))
+        yield request.param
 
 
 @pytest.fixture(scope="module")

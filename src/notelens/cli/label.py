@@ -6,12 +6,12 @@ import typer
 
 from notelens.cli.console import say
 from notelens.cli.inputs import Inputs, with_read_options
-from notelens.cli.options import ModelPath
+from notelens.cli.options import ModelPath, offer_download
 from notelens.core.errors import NotelensError, unknown
 from notelens.core.files import check_output
 from notelens.formats.options import ReadOptions
 
-BATCH_ROWS = 20_000
+BATCH_ROWS, _ROWS_SHOWN_AT_ONCE = 20_000, 2_000
 
 
 @with_read_options
@@ -35,7 +35,7 @@ def run(
     from notelens.formats import writing
     from notelens.formats.decoding import one_ahead
     from notelens.formats.reading import read, read_batches
-    from notelens.models.model import STARTER_NOTICE, load
+    from notelens.models.model import load
 
     if out and why:
         raise NotelensError("--why shows its reasons in the terminal. Leave out -o to see them.")
@@ -50,11 +50,14 @@ def run(
         if label not in model.labels:
             raise unknown("label", label, model.labels)
 
+    say(f"Labelling with the recipe {model.recipe}.", stderr=True)
+    if model_path is None:
+        offer_download()
     if out is None:
         from notelens.cli.labelled import Viewer
 
         viewer = Viewer(model, why or ())
-        for batch in read_batches(inputs, reading, rows=2_000):
+        for batch in read_batches(inputs, reading, rows=_ROWS_SHOWN_AT_ONCE):
             viewer.show(model.label(batch))
         return
     with ExitStack() as stack:
@@ -68,7 +71,7 @@ def run(
         if is_page:
             from notelens.report import reading_view
 
-            reading_view.write(next(labelled), out, STARTER_NOTICE if model.is_starter else "")
+            reading_view.write(next(labelled), out, model=model)
         else:
             writing.write_batches(progress.counting("Rows labelled", labelled), out, sources)
     say(f"Wrote {out}", stderr=True)

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from notelens.cli.console import console, visible
 from notelens.core.corpus import Corpus
+from notelens.features.wording import plainly
 from notelens.models.model import Model
 
 # Mid-tones that colour-blind readers tell apart and that show on both dark and light terminals.
@@ -63,7 +64,9 @@ class Viewer:
             if abs(score - alone.score) > 0.005:
                 heading += f" ({alone.score:.2f} without the rest of its document)"
             lines.append((6, Text(heading, "italic")))
-            lines += [(8, Text(f"{weight:+.2f}  {visible(name)}")) for name, weight in alone.features]
+            lines += [
+                (8, Text(f"{weight:+.2f}  {visible(plainly(name))}")) for name, weight in alone.features
+            ]
         return lines
 
 

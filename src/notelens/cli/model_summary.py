@@ -10,23 +10,29 @@ if TYPE_CHECKING:
 
 
 def show_card(card: dict[str, Any]) -> None:
-    say(f"Recipe {card['recipe']}, trained on {card['rows']:,} rows in {card['documents']:,} documents.")
-    say(card["privacy"])
-    for note in card["notes"]:
-        say(note)
+    """How the model was trained, and each label's held-out scores beside those of always answering yes."""
+    unit = card.get("unit", "rows")
+    within = "" if unit == "documents" else f" in {card['documents']:,} documents"
+    say(f"Recipe {card['recipe']}, trained on {card['rows']:,} coded {unit}{within}.")
+    for line in (card["privacy"], *card["notes"]):
+        say(line)
+    if not card["rows"]:
+        say(f"Labels: {', '.join(card['labels'])}")
+        return
     say("\nHeld-out scores, in per cent:")
     print_table(
-        ("label", "examples", "precision", "recall", "F1", "verdict"),
+        ("label", "examples", "precision", "recall", "F1", "F1 of always yes", "verdict"),
         (
             (label, f"{each['examples']:,}", *_percentages(each), each["verdict"])
             for label, each in card["labels"].items()
         ),
-        left=(0, 5),
+        left=(0, 6),
     )
 
 
 def _percentages(label: dict[str, Any]) -> list[str]:
-    return [f"{100 * label[key]:.1f}" if label["gold"] else "-" for key in ("precision", "recall", "f1")]
+    keys = ("precision", "recall", "f1", "baseline")
+    return [f"{100 * label[key]:.1f}" if label["gold"] and key in label else "-" for key in keys]
 
 
 def show_model(model: "Model", as_json: bool) -> None:

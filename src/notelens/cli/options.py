@@ -1,11 +1,13 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from notelens.cli.console import say
 from notelens.core.errors import NotelensError
+from notelens.recipes import default_recipe, recipe_named
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelPath = Annotated[Path | None, typer.Option("--model", "-m", help="A model file, or the word 'starter'.")]
@@ -22,6 +24,20 @@ Seed = Annotated[
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a recipe's setting.")
 ]
+
+
+def resolved_recipe(recipe: str | None, pairs: list[str] | None) -> tuple[str, dict[str, Any]]:
+    """The recipe to use and all its settings, checked before any long work."""
+    name = recipe or default_recipe()
+    return name, recipe_named(name).resolve(parse_settings(pairs))
+
+
+def offer_download() -> None:
+    """One line on what the pretrained models would add, unless they are here."""
+    from notelens.encoders.downloads import WHAT_IT_ADDS, is_downloaded
+
+    if not is_downloaded():
+        say(WHAT_IT_ADDS, stderr=True)
 
 
 def parse_settings(pairs: list[str] | None) -> dict[str, str]:

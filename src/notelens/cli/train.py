@@ -5,25 +5,24 @@ import typer
 
 from notelens.cli.console import say
 from notelens.cli.inputs import Inputs, with_read_options
-from notelens.cli.options import Recipe, Seed, Settings, parse_settings
+from notelens.cli.options import Recipe, Seed, Settings, offer_download, resolved_recipe
 from notelens.core.errors import NotelensError
 from notelens.core.files import check_output
 from notelens.formats.options import ReadOptions
-from notelens.recipes import DEFAULT, recipe_named
 
 
 @with_read_options
 def run(
     inputs: Inputs,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="MODEL", help="The model file to write.")],
-    recipe: Recipe = DEFAULT,
+    recipe: Recipe = None,
     settings: Settings = None,
     seed: Seed = 0,
     *,
     reading: ReadOptions,
 ) -> None:
     """Train a model on coded sentences, a codebook, or both."""
-    resolved = recipe_named(recipe).resolve(parse_settings(settings))
+    name, resolved = resolved_recipe(recipe, settings)
     check_output(out, inputs)
     if out.is_dir():
         raise NotelensError(f"{out} is a folder. Name the model file, such as {out / 'study.notelens'}.")
@@ -32,7 +31,9 @@ def run(
     from notelens.formats.reading import read
     from notelens.recipes.train import train
 
-    model = train(read(inputs, reading), recipe, resolved, seed)
+    model = train(read(inputs, reading), name, resolved, seed)
     model.save(out)
     show_card(model.card)
     say(f"Wrote {out}", stderr=True)
+    if recipe is None:
+        offer_download()

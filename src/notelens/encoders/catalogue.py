@@ -69,10 +69,10 @@ MDEBERTA = Published(
     _JUDGING,
 )
 
-ENGLISH = Kit("english", (Part(MPNET, (12,)), Part(DEBERTA, (4, 10), "english-adapter.npz")), DEBERTA, True)
+ENGLISH = Kit("english", (Part(MPNET, (12,)), Part(DEBERTA, (6, 10), "english-adapter.npz")), DEBERTA, True)
 MULTILINGUAL = Kit(
     "multilingual",
-    (Part(MULTILINGUAL_MPNET, (12,)), Part(MDEBERTA, (4, 10), "multilingual-adapter.npz")),
+    (Part(MULTILINGUAL_MPNET, (12,)), Part(MDEBERTA, (6, 10), "multilingual-adapter.npz")),
     MDEBERTA,
     False,
 )

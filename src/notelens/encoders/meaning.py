@@ -12,27 +12,24 @@ from notelens.encoders.cache import remembered
 from notelens.encoders.catalogue import Kit, Part
 from notelens.encoders.downloads import downloaded_kits
 from notelens.encoders.running import in_lots, opened
-from notelens.text.language import is_mostly_foreign
+from notelens.text.language import ENGLISH_ONLY, is_mostly_foreign
 
 if TYPE_CHECKING:
     from notelens.encoders.word_pieces import Pieces
 
-ENGLISH_ONLY = (
-    "Most of this text is not in English, and {what} reads English only. For other languages run "
-    "`notelens download --multilingual`, or code a sample and train with --recipe standard."
-)
+
+def readers_of(texts: Sequence[str]) -> list[Kit]:
+    """The downloaded kits that can read these texts, the preferred one first."""
+    return [kit for kit in downloaded_kits() if not (kit.is_english_only and is_mostly_foreign(texts))]
 
 
 def kit_for(texts: Sequence[str]) -> Kit:
-    """The preferred downloaded kit that can read these texts."""
-    kits = downloaded_kits()
-    if not kits:
-        raise NotelensError("This needs pretrained models. Run `notelens download` once to fetch them.")
-    is_foreign = is_mostly_foreign(texts)
-    for kit in kits:
-        if not (is_foreign and kit.is_english_only):
-            return kit
-    raise NotelensError(ENGLISH_ONLY.format(what="the downloaded encoder"))
+    """The preferred one of `readers_of`, or an error that says what to download."""
+    if readers := readers_of(texts):
+        return readers[0]
+    if downloaded_kits():
+        raise NotelensError(ENGLISH_ONLY.format(what="the downloaded encoder"))
+    raise NotelensError("This needs pretrained models. Run `notelens download` once to fetch them.")
 
 
 def vectors(texts: Sequence[str], part: Part, kit: Kit) -> np.ndarray:

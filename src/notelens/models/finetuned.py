@@ -1,7 +1,7 @@
 """A fine-tuned encoder as a predictor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,17 +9,25 @@ import numpy as np
 from notelens.encoders.backend import torch
 from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.word_pieces import Pieces, Tokenizer, each_by_length
-from notelens.models.protocol import Regions, Weights
-from notelens.models.regions.evidence import TokenScores, strongest_runs
-from notelens.solvers.sparse import starts_of
+from notelens.models.protocol import Regions, Weights, logistic
+from notelens.models.regions.evidence import TokenScores, runs_inside, strongest_runs
+from notelens.models.regions.splits import CONJUNCTION, SENTENCE, split_kinds
+from notelens.solvers.sparse import runs, starts_of
 from notelens.text.batch import Batch
+
+_NEAR_THE_HIGHEST = (
+    0.8  # where no word reaches the bar, those with this share of the highest chance are marked
+)
 
 
 class Row(NamedTuple):
-    """How the encoder read one row. Both arrays are [word pieces, labels]."""
+    """How the encoder read one row. Its arrays are [word pieces, labels]."""
 
     shares: np.ndarray  # of the logits
     attention: np.ndarray  # adds up to 1
+    inside: (
+        np.ndarray
+    )  # the attention before its softmax: where spans taught it, the log odds of lying in one
 
 
 def read_rows(network: Network, rows: Sequence[Pieces]) -> list[Row]:
@@ -28,7 +36,8 @@ def read_rows(network: Network, rows: Sequence[Pieces]) -> list[Row]:
     def read(group: list[Pieces]) -> list[Row]:
         reading = network.read([row.windows for row in group])
         shares, attention = reading.shares.cpu().numpy(), reading.attention.softmax(dim=1).cpu().numpy()
-        return [Row(shares[at, : row.size], attention[at, : row.size]) for at, row in enumerate(group)]
+        arrays = shares, attention, reading.attention.cpu().numpy()
+        return [Row(*(each[at, : row.size] for each in arrays)) for at, row in enumerate(group)]
 
     return each_by_length(rows, read)
 
@@ -42,10 +51,12 @@ class Encoder:
     """It labels in float32 on any hardware, so that a saved model gives the same scores everywhere."""
 
     kind: ClassVar[str] = "encoder"
+    uses_encoder: ClassVar[bool] = True
 
     checkpoint: Checkpoint
     tokenizer: Tokenizer
     network: Network
+    span_bar: float | None = None  # where it learnt from spans: the chance above which a word is marked
 
     @classmethod
     def of(cls, checkpoint: Checkpoint, tokenizer: Tokenizer) -> Self:
@@ -59,16 +70,19 @@ class Encoder:
         return logits_of(batch.analysis(self._rows), len(self.thresholds))
 
     def regions(self, batch: Batch, predicted: np.ndarray) -> Regions:
-        """The words that each label attends to most."""
+        """The stretches that are likely to lie in a span or, with no spans learnt, the words most attended to."""
         rows, labels = np.nonzero(predicted)
         read = batch.analysis(self._rows)
         scores = [
-            self._by_token(batch, row, read[row].attention[:, predicted[row]], np.maximum).T.ravel()
+            self._by_token(batch, row, by_piece[:, predicted[row]], np.maximum).T.ravel()
             for row in np.unique(rows).tolist()
+            for by_piece in [read[row].attention if self.span_bar is None else logistic(read[row].inside)]
         ]
         starts = starts_of(np.diff(batch.tokens.starts)[rows])
         scored = TokenScores(rows, labels, starts, np.concatenate([np.zeros(0, np.float32), *scores]))
-        return strongest_runs(batch, scored)
+        if self.span_bar is None:
+            return strongest_runs(batch, scored)
+        return runs_inside(batch, scored, _likely_inside(batch, scored, self.span_bar))
 
     def contributions(self, batch: Batch, row: int) -> Weights:
         """Each word's share of the logits, measured from a row that gives no sign of any label."""
@@ -93,6 +107,7 @@ class Encoder:
         return vars(self.checkpoint) | {
             "tokenizer": self.tokenizer.definition,
             "window": self.tokenizer.window,
+            "span_bar": self.span_bar,
         }
 
     @classmethod
@@ -100,6 +115,7 @@ class Encoder:
         checkpoint = Checkpoint(state["config"], state["body"], state["head"])
         try:
             encoder = cls.of(checkpoint, Tokenizer(state["tokenizer"], state["window"]))
+            encoder = replace(encoder, span_bar=state["span_bar"] and float(state["span_bar"]))
             encoder.logits(Batch(["a"]))  # shows that the tokenizer, the body and the head fit together
         except (MemoryError, torch.OutOfMemoryError):
             raise
@@ -120,3 +136,15 @@ class Encoder:
         combined = np.zeros((len(begins), values.shape[1]), np.float32)
         combine.at(combined, tokens, values[kept])
         return combined
+
+
+def _likely_inside(batch: Batch, scored: TokenScores, bar: float) -> np.ndarray:
+    """People mark clauses and sentences, so a token's chance is the mean of its own, its clause's and its sentence's."""
+    sizes = np.diff(scored.starts)
+    kinds = batch.analysis(split_kinds)[runs(batch.tokens.starts[scored.rows], sizes)]
+    chances = scored.scores / 3
+    for kind in (CONJUNCTION, SENTENCE):
+        stretches = np.cumsum(kinds >= kind) - 1
+        chances += (np.bincount(stretches, scored.scores) / np.bincount(stretches))[stretches] / 3
+    highest = np.maximum.reduceat(chances, scored.starts[:-1][sizes > 0])
+    return chances >= np.repeat(np.minimum(bar, _NEAR_THE_HIGHEST * highest), sizes[sizes > 0])

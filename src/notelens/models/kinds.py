@@ -12,6 +12,7 @@ _KINDS = {
     "tagger": ("tagger", "Tagger"),
     "latent": ("latent", "LatentModel"),
     "oslo": ("oslo", "OsloModel"),
+    "probe": ("probe", "Probe"),
     "encoder": ("finetuned", "Encoder"),
 }
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 State = dict[str, Any]
+_NEW_IN_A_STACK = {"shows_negation": False, "last_marks": False}
 
 
 def current(content: State) -> State:
@@ -15,8 +16,11 @@ def current(content: State) -> State:
 def _as_stack(state: State) -> State:
     """Version 1 had a `stack` over one linear model, and a `blend` of such a stack with an encoder."""
     if state["kind"] == "stack":
-        return state | {"sources": [state["linear"]]}
+        return state | {"sources": [state["linear"]], **_NEW_IN_A_STACK}
     if state["kind"] == "blend":
-        sources = [_as_stack(state["stack"] | {"kind": "stack"}), state["encoder"] | {"kind": "encoder"}]
-        return state | {"kind": "stack", "sources": sources, "finder": None}
+        sources = [
+            _as_stack(state["stack"] | {"kind": "stack"}),
+            state["encoder"] | {"kind": "encoder", "span_bar": None},
+        ]
+        return state | {"kind": "stack", "sources": sources, "finder": None, **_NEW_IN_A_STACK}
     return state

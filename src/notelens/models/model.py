@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
-from importlib.resources import files
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,21 +15,21 @@ from notelens.core.compute import in_threads
 from notelens.core.corpus import Corpus, Unit, as_corpus, is_frame
 from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike, replacing
+from notelens.encoders.catalogue import MULTILINGUAL
 from notelens.features.binding import held_strings, with_lexicon
 from notelens.models import modelfile
 from notelens.models.kinds import pack, unpack
 from notelens.models.labelled import Labelled, as_columns
 from notelens.models.migrations import current
-from notelens.models.protocol import Predictor, Regions, Weights, logistic
+from notelens.models.protocol import Predictor, Regions, Weights, logistic, uses_encoder
+from notelens.models.starter import STARTER_NOTICE, starter_codebook, usable_starters
 from notelens.models.units import Documents, split_narratives
 from notelens.text.batch import Batch
+from notelens.text.language import ENGLISH_ONLY, is_mostly_foreign
 from notelens.text.lexicons.tables import WordLists
 from notelens.text.units import unit_of
 
 Result = TypeVar("Result")
-STARTER_NOTICE = (
-    "The starter model is a starting point: trained on model-written text, not validated on real notes."
-)
 # Small enough for a piece's arrays to stay in the processor's cache.
 _PIECE_CHARACTERS = 100_000
 # What every card holds.
@@ -99,13 +99,15 @@ class Model:
     def label(self, corpus: Corpus) -> Corpus:
         """The rows of a corpus or a frame, with `predicted`, `scores` and `regions`."""
         corpus = as_corpus(corpus)
+        batch, order = _in_document_order(corpus)
+        if (reader := self._reader_of(batch)) is not self:
+            return reader.label(corpus)
         find = self._by_document if self._joins(corpus) else self._with_regions
 
         def label_piece(piece: Batch) -> Labelled:
             logits, regions = find(piece)
             return Labelled.of(logits, self.predictor.thresholds, regions)
 
-        batch, order = _in_document_order(corpus)
         columns = as_columns(list(self._each_piece(batch, label_piece)), self.labels)
         columns = columns if order is None else columns[np.argsort(order)]
         return corpus.with_frame(corpus.frame.with_columns(columns.get_columns()))
@@ -113,6 +115,8 @@ class Model:
     def explain(self, text: str, count: int = 10) -> dict[str, Explanation]:
         """Why the text gets or misses each label; for a narrative, by its sentence that scores highest."""
         batch = split_narratives(_batch_of([text]), self.narrative_length).batch
+        if (reader := self._reader_of(batch)) is not self:
+            return reader.explain(text, count)
         logits = self.predictor.logits(batch)
         best = logits.argmax(axis=0).tolist()
         contributions = {row: self.predictor.contributions(batch, row) for row in set(best)}
@@ -127,6 +131,7 @@ class Model:
         }
 
     def strongest_features(self, count: int = 10) -> dict[str, list[tuple[str, float]]]:
+        """For each label, its features of largest weight, as (name, weight)."""
         weights = self.predictor.weights()
         return {
             label: _largest(weights, column, count, np.positive) for column, label in enumerate(self.labels)
@@ -137,6 +142,7 @@ class Model:
         return {"labels": self.labels, **self.predictor.strings(), **held_strings(self.word_lists)}
 
     def save(self, path: PathLike) -> None:
+        """Write the model file, atomically and readable by its owner alone."""
         with replacing(path) as draft:
             draft.write_bytes(self.to_bytes())
 
@@ -149,6 +155,14 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         # joblib and Dask hand a model to other processes this way, as the bytes of its file.
         return _from_bytes, (self.to_bytes(),)
+
+    def _reader_of(self, batch: Batch) -> "Model":
+        """This model, unless it can't read the language. All the starters have the same labels and thresholds."""
+        if not (self.card.get("english_only") and is_mostly_foreign(batch.texts)):
+            return self
+        if self.is_starter and (path := usable_starters().get(MULTILINGUAL.name)):
+            return _starter_at(path)
+        raise NotelensError(ENGLISH_ONLY.format(what="the starter" if self.is_starter else "this model"))
 
     def _joins(self, corpus: Corpus) -> bool:
         """Whether the rows are smaller than those that the model learnt from."""
@@ -183,8 +197,9 @@ class Model:
             finally:
                 piece.forget()
 
+        each = map if uses_encoder(self.predictor) else in_threads
         with progress.task("Labelling", len(batch)) as advance:
-            for size, result in in_threads(run, batch.pieces(_PIECE_CHARACTERS)):
+            for size, result in each(run, batch.pieces(_PIECE_CHARACTERS)):
                 advance(size)
                 yield result
 
@@ -193,6 +208,8 @@ class Model:
     ) -> np.ndarray:
         corpus = as_corpus(texts) if isinstance(texts, Corpus) or is_frame(texts) else None
         batch, order = (_batch_of(texts), None) if corpus is None else _in_document_order(corpus)  # type: ignore[arg-type]
+        if (reader := self._reader_of(batch)) is not self:
+            return reader._gather(batch.texts if corpus is None else corpus, finish)
         joins = corpus is not None and self._joins(corpus)
         pieces = self._each_piece(
             batch, lambda piece: finish(self._by_document(piece)[0] if joins else self._logits(piece))
@@ -202,17 +219,17 @@ class Model:
 
 
 def load(path: PathLike = "starter") -> Model:
-    """Open a model file, or the starter model for the 15 i2b2 labels."""
+    """Open a model file, or the best starter model for the 15 i2b2 labels that can run here."""
     if str(path) == "starter" and not Path(path).is_file():
         progress.log.warning(STARTER_NOTICE)
-        path = _starter_file("starter.notelens")
+        path = next(iter(usable_starters().values()))
     return modelfile.read(path, _from_content)
 
 
-def starter_codebook() -> Codebook:
-    from notelens.formats.codebooks import read_codebook
-
-    return read_codebook(_starter_file("codebook.csv"))
+@cache
+def _starter_at(path: Path) -> Model:
+    progress.log.info("The text is not in English, so the multilingual starter reads it.")
+    return modelfile.read(path, _from_content)
 
 
 def _from_bytes(data: bytes) -> Model:
@@ -232,10 +249,6 @@ def _from_content(content: dict[str, Any]) -> Model:
     if not all(model.card["labels"][label].keys() >= _LABEL_CARD for label in model.labels):
         raise ValueError("a label's card is damaged")
     return model
-
-
-def _starter_file(name: str) -> Path:
-    return Path(str(files("notelens") / "starter" / name))
 
 
 def _batch_of(texts: Iterable[str]) -> Batch:

@@ -53,5 +53,11 @@ class Predictor(Protocol):
         """Raise ValueError if the arrays' shapes disagree: kernels don't check their bounds."""
 
 
+def uses_encoder(predictor: Predictor) -> bool:
+    """Whether it runs a pretrained model, which shares its work among the threads, or takes the GPU, by itself."""
+    return getattr(predictor, "uses_encoder", False)
+
+
 def logistic(logits: np.ndarray) -> np.ndarray:
+    """Chances from log odds."""
     return 1 / (1 + np.exp(-np.clip(logits, -60, 60)))

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from notelens.models.kinds import pack, unpack
-from notelens.models.protocol import Predictor, Regions, Weights
+from notelens.models.protocol import Predictor, Regions, Weights, uses_encoder
 from notelens.models.regions.finder import RegionFinder
+from notelens.models.regions.negation import with_negations
 from notelens.models.second_stage import SecondStage
 from notelens.models.stage_inputs import LOGITS_A_MARGIN, Places, as_margins
 from notelens.text.batch import Batch
@@ -28,6 +29,12 @@ class Stack:
     finder: RegionFinder | None = (
         None  # over the first source; without it, the sources mark their own regions
     )
+    shows_negation: bool = False  # for a model that can tell "afraid" from "not afraid"
+    last_marks: bool = False  # the last source's regions are better than the others'
+
+    @property
+    def uses_encoder(self) -> bool:
+        return any(map(uses_encoder, self.sources))
 
     def logits(self, batch: Batch) -> np.ndarray:
         margins = [
@@ -38,11 +45,17 @@ class Stack:
         return self.stage.logits(margins, Places.of(batch))
 
     def regions(self, batch: Batch, predicted: np.ndarray) -> Regions:
-        """Without a finder, each label is marked by the first source that gives it too, or else by the last."""
-        if self.finder is not None:
-            return self.finder.find(batch, self.sources[0], predicted)
+        found = (
+            self.finder.find(batch, self.sources[0], predicted)
+            if self.finder
+            else self._own(batch, predicted)
+        )
+        return with_negations(batch, found) if self.shows_negation else found
+
+    def _own(self, batch: Batch, predicted: np.ndarray) -> Regions:
+        """Each label is marked by the first source that gives it too, or else by the last."""
         parts, left = [], predicted
-        for source in self.sources[:-1]:
+        for source in [] if self.last_marks else self.sources[:-1]:
             agreed = left & (batch.analysis(source.logits) > source.thresholds)
             parts.append(source.regions(batch, agreed))
             left = left & ~agreed
@@ -71,6 +84,8 @@ class Stack:
             "stage": self.stage.state(),
             "thresholds": self.thresholds,
             "finder": self.finder and self.finder.state(),
+            "shows_negation": self.shows_negation,
+            "last_marks": self.last_marks,
         }
 
     @classmethod
@@ -80,7 +95,14 @@ class Stack:
             raise ValueError("a source has another number of labels")
         stage = SecondStage.from_state(state["stage"], len(sources), labels)
         finder = state["finder"] and RegionFinder.from_state(state["finder"], sources[0], labels)
-        return cls(sources, stage, state["thresholds"].reshape(labels), finder)
+        return cls(
+            sources,
+            stage,
+            state["thresholds"].reshape(labels),
+            finder,
+            bool(state["shows_negation"]),
+            bool(state["last_marks"]),
+        )
 
     def _gives_margins(self, source: Predictor) -> bool:
         return len(source.thresholds) > len(self.thresholds)

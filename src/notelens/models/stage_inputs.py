@@ -12,15 +12,15 @@ from notelens.text.batch import Batch
 
 # Margins below this say only "no sign of it"; the differences among them are noise to other rows and labels.
 _QUIET = np.float32(-0.9)
-# A calibrated logit is about LOGITS_A_MARGIN * (margin - _EVEN_MARGIN).
-LOGITS_A_MARGIN, _EVEN_MARGIN = 3, np.float32(0.3)
+# A calibrated logit is about LOGITS_A_MARGIN * (margin - EVEN_MARGIN).
+LOGITS_A_MARGIN, EVEN_MARGIN = 3, np.float32(0.3)
 # Saved models were fitted with these: where the curve through a margin bends, and the centre of a row's log length.
 _LOWER_BEND, _UPPER_BEND, _USUAL_LENGTH = -0.4, 0.2, 1.4
 
 
 def as_margins(logits: np.ndarray) -> np.ndarray:
     """Logits [rows, labels] on the scale that the second stage expects, with its column for "any label"."""
-    margins = logits / np.float32(LOGITS_A_MARGIN) + _EVEN_MARGIN
+    margins = logits / np.float32(LOGITS_A_MARGIN) + EVEN_MARGIN
     return np.column_stack([margins, margins.max(axis=1)])
 
 

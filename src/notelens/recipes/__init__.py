@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 DEFAULT = "standard"
 _MODULES = {
     "standard": "standard",
+    "semantic": "semantic.recipe",
     "neural": "neural.recipe",
     "latent": "latent",
     "nrc": "nrc",
@@ -40,13 +41,16 @@ class Recipe:
         return getattr(self.procedure, "reads_definitions", bool)()
 
     def fit(self, examples: "Examples", settings: Mapping[str, Any], seed: int) -> "Fitted":
-        examples.check_floor()
+        if not self.reads_definitions() or not examples.study.codebook:
+            examples.check_floor()
         return self.procedure.fit(examples, settings, seed)
 
 
 def default_recipe() -> str:
     """The name of the recipe to use where the user names none: `semantic` once it can run."""
-    return DEFAULT
+    from notelens.encoders.downloads import is_downloaded
+
+    return "semantic" if is_downloaded() else "standard"
 
 
 def recipe_named(name: str) -> Recipe:

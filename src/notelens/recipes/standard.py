@@ -1,4 +1,4 @@
-"""The default recipe. Its constants were chosen once, by cross-validation on four public corpora."""
+"""The `standard` recipe, which needs no download. Its constants were chosen once, by cross-validation on four public corpora."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from notelens.training.examples import Examples, Fitted, Folds
 from notelens.training.regions.fitting import fit_regions
 from notelens.training.second_stage import fit_second_stage
 from notelens.training.settings import Settings, common_settings
+from notelens.training.stacking import Source
 
 FEATURES = ("base", "four-grams", "prefixes", "edges", "shape", "near-synonyms")
 SETTINGS = common_settings(FEATURES, folds=10) | thresholds.SETTINGS
@@ -24,7 +25,7 @@ LENGTHS = {
     "document": 0.3, "roget": 0.4, "affect": 0.3, "skip-grams": 0.5, "lexicon": 1.0, "sentence": 0.3,
 }  # fmt: skip
 _COST, _TOLERANCE = 0.05, 0.01
-# With fewer coded labels than this, the rows made from a codebook help to calibrate too.
+# With fewer coded labels than this, the rows from a codebook or a teacher help to calibrate too.
 _FEWEST_CODED_LABELS = 150
 _MANY_ROWS = 20_000  # past which more than five folds change nothing
 
@@ -38,6 +39,13 @@ class Staged(NamedTuple):
 
 def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     return fitted(examples, fit_stages(examples, settings, seed), settings)
+
+
+def as_source(examples: Examples, settings: Settings, seed: int) -> Source:
+    """The whole model, as one source of a larger stack."""
+    staged, held_out = fit_stages(examples, settings, seed), np.zeros(examples.gold.shape, np.float32)
+    held_out[staged.rows] = staged.logits
+    return Source(staged.stack, held_out)
 
 
 def fit_stages(examples: Examples, settings: Settings, seed: int) -> Staged:
@@ -82,9 +90,7 @@ def _first_stage(
     """The model of all rows, and each row's margins from a model without its fold, under the same floor."""
     templates = templates_named(settings["features"])
     examples.features.counted(templates)
-    targets = np.column_stack([examples.gold, examples.gold.any(axis=1)])
-    # "Any label" is known where one was given, or where all were looked for.
-    weights = np.column_stack([examples.weights, targets[:, -1] | examples.judged.all(axis=1)])
+    targets, weights = examples.with_any_label
     judged = examples.judged if examples.is_weighted else None
     # A positive costs this power of the class ratio. With more data, less balancing is needed.
     power = np.interp(np.log(len(examples)), np.log([10_000, 50_000]), [0.55, 0.3])
@@ -92,7 +98,7 @@ def _first_stage(
     def train(split: tuple[np.ndarray, np.ndarray | None]) -> LinearModel | np.ndarray:
         rows, held_out = split
         fitted = examples.features.fit_space(templates, "tfidf", rows, LENGTHS, examples.gold, judged)
-        positives = targets[rows].sum(axis=0)
+        positives = (targets[rows] * weights[rows]).sum(axis=0, dtype=float)
         balancing = (
             (weights[rows].sum(axis=0, dtype=float) - positives).clip(1) / positives.clip(1)
         ) ** power

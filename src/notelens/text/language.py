@@ -3,6 +3,10 @@
 import re
 from collections.abc import Sequence
 
+ENGLISH_ONLY = (
+    "Most of this text is not in English, and {what} reads English only. For other languages run "
+    "`notelens download --multilingual`, or code a sample and train with --recipe standard."
+)
 # Common in any English, and not words of its neighbours, as "a", "no", "in" and "was" are.
 _GRAMMAR = frozenset(
     "the and of you that it with this have are my your not but they she his what when would been were from "  # noqa: SIM905

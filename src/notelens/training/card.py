@@ -26,6 +26,7 @@ def model_card(
         "groups": len(np.unique(examples.groups[is_coded])),
         "overlap": training_summary(examples.corpus.take(is_coded)),
         "privacy": fitted.privacy or floor_promise(examples),
+        "english_only": fitted.is_english_only,
         "notes": list(fitted.notes),
         "labels": _label_cards(examples, fitted),
     }

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
@@ -15,6 +16,7 @@ from notelens.models.protocol import Predictor
 from notelens.stats.copies import distinct_groups
 from notelens.stats.evaluation import group_name
 from notelens.stats.folds import grouped_folds
+from notelens.stats.metrics import sum_by_group
 from notelens.text.batch import Batch
 
 
@@ -46,14 +48,16 @@ class Examples:
         origins: np.ndarray | None = None,
         study: Corpus | None = None,
     ) -> "Examples":
-        """The read rows of `corpus`, which are people's unless `origins` says otherwise; a codebook's come last."""
+        """The read rows of `corpus`, which are people's unless `origins` says otherwise."""
         origins = np.full(len(corpus), Origin.PERSON) if origins is None else origins
         weights = corpus.judged_matrix(labels).astype(np.float32)
         # Copies of a document count once. Rows made from a codebook repeat its phrases on purpose.
-        people = corpus.take(origins != Origin.CODEBOOK)
-        written = distinct_groups(people)
-        made = written.max(initial=-1) + 1 + np.arange(len(corpus) - len(written))
-        groups, writers = (np.append(each, made) for each in (written, _joined(written, people.writers)))
+        is_written = origins != Origin.CODEBOOK
+        written = corpus.take(is_written)
+        distinct = distinct_groups(written)
+        groups = distinct.max(initial=-1) + np.cumsum(~is_written)
+        writers = groups.copy()
+        groups[is_written], writers[is_written] = distinct, _joined(distinct, written.writers)
         features = Extraction(Batch(corpus.texts, corpus.documents), writers, floor)
         study = corpus if study is None else study
         return cls(corpus, labels, corpus.label_matrix(labels), weights, origins, groups, features, study)
@@ -99,6 +103,27 @@ class Examples:
             self.features.take(rows),
         )
         return Examples(self.corpus.take(rows), self.labels, *parts, self.study)
+
+    def extended(self, rows: pl.DataFrame, origin: Origin, weights: np.ndarray) -> "Examples":
+        """These examples and then more native rows, each of whose pairs counts for its label's weight."""
+        corpus = self.corpus.with_frame(pl.concat([self.corpus.frame, rows], how="diagonal_relaxed"))
+        origins = np.pad(self.origins, (0, len(rows)), constant_values=origin)
+        longer = Examples.of(corpus, self.labels, self.features.floor, origins, self.study)
+        longer.weights[: len(self)] = self.weights
+        longer.weights[len(self) :] *= weights
+        return longer
+
+    def writers_with_labels(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """For each label, how many writers have it in these rows."""
+        writers = self.writers[rows]
+        return np.count_nonzero(sum_by_group(self.gold[rows], writers, writers.max(initial=-1) + 1), axis=0)
+
+    @cached_property
+    def with_any_label(self) -> tuple[np.ndarray, np.ndarray]:
+        """`gold` and `weights` with a last column for "any label", known where one was given or all were sought."""
+        has_any = self.gold.any(axis=1)
+        weight = np.where(has_any | self.judged.all(axis=1), self.weights.max(axis=1), 0)
+        return np.column_stack([self.gold, has_any]), np.column_stack([self.weights, weight])
 
     def folds(self, count: int, seed: int, among: np.ndarray | slice = slice(None)) -> "Folds":
         """Folds that keep groups whole. Rows that are not `among` those numbered always train."""
@@ -152,4 +177,5 @@ class Fitted:
     held_out_rows: np.ndarray | None = None  # the numbers of those rows, where they are not all the examples
     privacy: str | None = None  # what the card must say in place of the privacy floor's promise
     settings: dict[str, Any] = field(default_factory=dict)  # how the card shows settings that hold a path
+    is_english_only: bool = False
     search: Any = None  # the tuning scores, for the experiments' tables

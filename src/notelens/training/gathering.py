@@ -10,7 +10,6 @@ from notelens.core.corpus import Corpus, as_corpus
 from notelens.core.errors import NotelensError
 from notelens.core.progress import log
 from notelens.stats.coders import merge_coders
-from notelens.stats.metrics import sum_by_group
 from notelens.text.units import unit_of
 from notelens.training.codebook_rows import rows_from, with_phrases
 from notelens.training.examples import Examples, Origin
@@ -70,9 +69,8 @@ def _check_labels(labels: tuple[str, ...], study: Corpus) -> None:
 
 
 def _without_rare_labels(examples: Examples, described: set[str]) -> Examples:
-    floor, groups = examples.features.floor, examples.writers
-    holders = np.count_nonzero(sum_by_group(examples.gold, groups, groups.max(initial=-1) + 1), axis=0)
-    kept = (holders >= floor) | np.isin(examples.labels, list(described))
+    floor = examples.features.floor
+    kept = (examples.writers_with_labels() >= floor) | np.isin(examples.labels, list(described))
     if kept.all():
         return examples
     examples.check_floor()

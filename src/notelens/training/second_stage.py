@@ -8,8 +8,9 @@ from threadpoolctl import threadpool_limits
 
 from notelens.core import progress
 from notelens.core.compute import in_threads
+from notelens.features.templates.ngrams import BIAS
 from notelens.models.second_stage import Head, SecondStage
-from notelens.models.stage_inputs import Inputs, Places, inputs
+from notelens.models.stage_inputs import EVEN_MARGIN, LOGITS_A_MARGIN, OWN_CELLS, Inputs, Places, inputs
 from notelens.solvers.logistic import fit_logistic
 from notelens.stats.metrics import ratio
 from notelens.training.examples import Examples, Folds
@@ -17,11 +18,27 @@ from notelens.training.examples import Examples, Folds
 _FEWEST_DOCUMENTS = 20  # with several sentences, to learn what context is worth
 _MOST_RELATED = 24  # other labels that inform each label
 _MOST_ROWS, _MOST_SHARED_CELLS = 100_000, 400_000  # past these, more data no longer changes so few weights
-_USUAL_SLOPE = (
-    3.0  # of a logit on a margin: the shared model shrinks towards it, so a tiny corpus can't flip it
-)
 # How firmly a label's own correction is held to zero, for each kind of input. Its intercept is the freest.
 _CELL_PENALTY, _INTERCEPT_PENALTY, _ROW_PENALTY, _RELATED_PENALTY = 10.0, 1.0, 10.0, 5.0
+_SHARED_INTERCEPT = 0.1  # of the other shared weights' penalty
+
+
+class Trust(NamedTuple):
+    """Where the second stage starts from, so that a tiny corpus can't lead it astray, and how firmly it stays."""
+
+    shares: tuple[
+        float, ...
+    ] = ()  # of each source's logit; none for a first stage, whose margins are not logits
+    shared: float = 1.0  # the penalty on the weights that all labels share
+    own: float = 1.0  # a factor on the penalties for each label's own correction
+
+    def weights(self, cells: int, size: int) -> np.ndarray:
+        """The shared model's starting weights: the cells', then the intercept, then zeros up to `size`."""
+        start, shares = np.zeros(size, np.float32), np.array(self.shares or (1.0,))
+        start[0] = LOGITS_A_MARGIN * shares.sum()
+        start[OWN_CELLS : OWN_CELLS + len(shares) - 1] = LOGITS_A_MARGIN * (shares[1:] - shares[0])
+        start[cells] = -EVEN_MARGIN * start[0] if self.shares else 0
+        return start
 
 
 class Stacked(NamedTuple):
@@ -34,13 +51,17 @@ def fit_second_stage(
     examples: Examples,
     folds: Folds,
     rows: np.ndarray,
-    shrinkage: float = 1.0,
+    trust: Trust = Trust(),  # noqa: B008 (it is immutable)
 ) -> Stacked:
-    """Learn from the whole documents numbered in `rows`; the other rows' margins only need to be finite.
-
-    A larger `shrinkage` leaves each label closer to the shared model.
-    """
-    gold, places = examples.gold, Places(examples.features.token_counts, examples.batch.document_starts)
+    """Learn from the whole documents numbered in `rows`; the other rows' margins only need to be finite."""
+    examples.features.counted([BIAS])  # which finds the rows' lengths
+    gold, places = (
+        examples.gold,
+        Places(
+            examples.features.token_counts,
+            examples.batch.document_starts,
+        ),
+    )
     has_company = places.has_company[rows]
     opens_document = np.isin(rows, places.document_starts)
     uses_context = np.count_nonzero(has_company & opens_document) >= _FEWEST_DOCUMENTS
@@ -54,7 +75,7 @@ def fit_second_stage(
     jobs += [(view, part) for view in range(len(views)) for part in np.unique(parts[view_of_row == view])]
 
     def fit(job: tuple[int, int]) -> Head:
-        return _fit_head(views[job[0]], gold, examples.weights, rows[parts != job[1]], shrinkage)
+        return _fit_head(views[job[0]], gold, examples.weights, rows[parts != job[1]], trust)
 
     heads, held_out = [], np.empty((len(rows), gold.shape[1]), np.float32)
     # BLAS rounds differently with each number of threads.
@@ -77,16 +98,16 @@ def _thinned(rows: np.ndarray, most: int) -> np.ndarray:
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
-def _fit_head(
-    seen: Inputs, gold: np.ndarray, weights: np.ndarray, rows: np.ndarray, shrinkage: float
-) -> Head:
+def _fit_head(seen: Inputs, gold: np.ndarray, weights: np.ndarray, rows: np.ndarray, trust: Trust) -> Head:
     # A label with no example here has no frequency to go by, and takes the mean.
     has_examples = gold[rows].any(axis=0)
     judged_share = ratio(weights[rows].sum(axis=0), len(rows)).clip(1e-9)
     priors = np.log((gold[rows].sum(axis=0) / judged_share).clip(1), dtype=np.float32)
     priors = (priors - priors.sum() / max(has_examples.sum(), 1)) * has_examples
     sample = _thinned(rows, max(_MOST_SHARED_CELLS // gold.shape[1], 5_000))
-    head = _fit_shared(_take(seen, sample), gold[sample], weights[sample], priors, has_examples)
+    head = _fit_shared(
+        _take(seen, sample), gold[sample], weights[sample], priors, has_examples | bool(trust.shares), trust
+    )
 
     rows = _thinned(rows, _MOST_ROWS)
     seen, gold, weights = _take(seen, rows), gold[rows], weights[rows]
@@ -103,7 +124,7 @@ def _fit_head(
         correction = fit_logistic(
             columns,
             gold[:, label],
-            shrinkage * penalty,
+            trust.own * penalty,
             offsets[:, label].copy(),
             weights=weights[:, label].copy(),
         )
@@ -113,19 +134,19 @@ def _fit_head(
 
 
 def _fit_shared(
-    seen: Inputs, gold: np.ndarray, counts: np.ndarray, priors: np.ndarray, used: np.ndarray
+    seen: Inputs, gold: np.ndarray, counts: np.ndarray, priors: np.ndarray, used: np.ndarray, trust: Trust
 ) -> Head:
     shape, cells, width = (len(gold), int(used.sum())), len(seen.cells), seen.rows.shape[1]
     columns = np.empty((cells + width + 1, *shape), np.float32)
     columns[:cells] = [each[:, used] for each in seen.cells]
     columns[cells:-1], columns[-1] = seen.rows.T[:, :, None], priors[used]
-    columns = columns.reshape(len(columns), -1)
-    penalty = np.full(len(columns), 1.0)
-    penalty[cells] = 0.1  # the intercept
-    weights = fit_logistic(
-        columns, gold[:, used].ravel(), penalty, _USUAL_SLOPE * columns[0], weights=counts[:, used].ravel()
+    columns = columns.reshape(len(columns), shape[0] * shape[1])
+    penalty = np.full(len(columns), trust.shared)
+    penalty[cells] *= _SHARED_INTERCEPT
+    start = trust.weights(cells, len(columns))
+    weights = start + fit_logistic(
+        columns, gold[:, used].ravel(), penalty, start @ columns, weights=counts[:, used].ravel()
     )
-    weights[0] += _USUAL_SLOPE
     each_label = np.repeat(weights[:-1, None], len(priors), axis=1).astype(np.float32)
     each_label[cells] += weights[-1] * priors
     return Head(each_label[:cells], np.vstack([each_label[cells:], np.zeros((len(priors),) * 2, np.float32)]))

@@ -24,24 +24,36 @@ def judged_only(logits: np.ndarray, judged: np.ndarray) -> np.ndarray:
     return np.where(judged, logits, np.float32(-np.inf))
 
 
-def choose_thresholds(logits: np.ndarray, gold: np.ndarray, settings: Settings) -> np.ndarray:
-    """Each label's threshold in logits, from held-out logits and people's labels, both [rows, labels]."""
+def choose_thresholds(
+    logits: np.ndarray, gold: np.ndarray, settings: Settings, uncoded: np.ndarray | None = None
+) -> np.ndarray:
+    """Each label's threshold in logits, from held-out logits and people's labels, both [rows, labels].
+
+    The logits of `uncoded` rows steady it where coding is scarce: each counts for the labels that it is expected
+    to have.
+    """
     if settings["recall"] and settings["aim"] not in ("balanced", "recall"):
         raise NotelensError(f"Aim at either {settings['aim']} F1 or a recall, not both.")
     if settings["recall"] or settings["aim"] == "recall":
         return _for_recall(logits, gold, settings["recall"] or _USUAL_RECALL)
+    if uncoded is not None:
+        logits, gold = np.vstack([logits, uncoded]), np.vstack([gold, logistic(uncoded)])
     step = 1 + gold.size // _MOST_CELLS
     return _for_f1(logits[::step], gold[::step], _MACRO_WORTH[settings["aim"]])
 
 
 def held_out_predictions(
-    logits: np.ndarray, gold: np.ndarray, folds: np.ndarray, settings: Settings
+    logits: np.ndarray,
+    gold: np.ndarray,
+    folds: np.ndarray,
+    settings: Settings,
+    uncoded: np.ndarray | None = None,
 ) -> np.ndarray:
     """Each row predicted by thresholds that were chosen without its fold."""
     predicted, parts = np.zeros(gold.shape, bool), folds % 3
     for part in np.unique(parts):
         own = parts == part
-        predicted[own] = logits[own] > choose_thresholds(logits[~own], gold[~own], settings)
+        predicted[own] = logits[own] > choose_thresholds(logits[~own], gold[~own], settings, uncoded)
     return predicted
 
 

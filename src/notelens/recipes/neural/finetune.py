@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from notelens.core.compute import in_threads
 from notelens.core.errors import NotelensError
 from notelens.core.progress import Advance
-from notelens.encoders.backend import device, fast_precision, one_thread, torch
+from notelens.encoders.backend import device, fast_precision, on_device, one_thread, torch
 from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.pretrained import Pretrained
 from notelens.recipes.neural.targets import Targets
@@ -108,12 +107,10 @@ def _set_gradients(
     rows = sum(map(len, shards))
 
     def gradients(shard: np.ndarray) -> tuple[Any, ...]:
-        with one_thread(), torch.enable_grad():
+        with torch.enable_grad():
             return torch.autograd.grad(_loss(network, targets, shard) / rows, working, materialize_grads=True)
 
-    for number, found in enumerate(
-        in_threads(gradients, shards) if device() == "cpu" else map(gradients, shards)
-    ):
+    for number, found in enumerate(on_device(gradients, shards)):
         for weight, gradient in zip(exact, found, strict=True):
             (weight.grad.add_ if number else weight.grad.copy_)(gradient)
 
@@ -133,9 +130,12 @@ def _loss(network: Network, targets: Targets, rows: np.ndarray) -> Any:
     logistic_loss = torch.nn.functional.binary_cross_entropy_with_logits
     reading = network.read([targets.rows[row].windows for row in rows])
     logits = reading.shares.sum(dim=1)
-    loss = logistic_loss(logits, torch.from_numpy(targets.gold[rows]).to(logits), reduction="sum")
-    for row, attention in zip(rows, reading.attention.unbind(), strict=True):
+    gold, weights = (torch.from_numpy(each[rows]).to(logits) for each in (targets.gold, targets.weights))
+    loss = logistic_loss(logits, gold, weights, reduction="sum")
+    for row, attention, weight in zip(rows, reading.attention.unbind(), weights, strict=True):
         if (inside := targets.inside[row]) is not None:
             marked = torch.from_numpy(inside).to(logits)
-            loss = loss + logistic_loss(attention[: len(marked)], marked, reduction="sum") / len(marked)
+            loss = loss + logistic_loss(attention[: len(marked)], marked, weight, reduction="sum") / len(
+                marked
+            )
     return loss

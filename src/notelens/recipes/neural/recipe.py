@@ -1,4 +1,4 @@
-"""The `neural` recipe: `standard`, blended with a fine-tuned encoder on rows that neither was trained on.
+"""The `neural` recipe: the sources of `semantic`, or `standard` alone, stacked with a fine-tuned encoder.
 
 A small corpus gets one fine-tuning run for each of four folds, so that every row is held out once. The runs'
 weights are then averaged, which scores as well as keeping all four (a "model soup").
@@ -11,24 +11,26 @@ from typing import NamedTuple
 import numpy as np
 
 from notelens.core import progress
-from notelens.core.compute import in_threads
 from notelens.core.errors import NotelensError
-from notelens.encoders.backend import device, fast_precision
+from notelens.encoders.backend import device, fast_precision, on_device
+from notelens.encoders.downloads import is_downloaded
+from notelens.encoders.meaning import readers_of
 from notelens.encoders.network import Checkpoint, Network
 from notelens.encoders.pretrained import Pretrained, open_encoder
 from notelens.models.finetuned import Encoder, logits_of, read_rows
-from notelens.models.stack import Stack
-from notelens.models.stage_inputs import as_margins
 from notelens.recipes import standard
 from notelens.recipes.neural.finetune import averaged, batches_of, fine_tune, fresh
+from notelens.recipes.neural.spans import span_bar
 from notelens.recipes.neural.targets import Targets, targets_of
-from notelens.training import thresholds
+from notelens.recipes.semantic import recipe as semantic
+from notelens.recipes.semantic.meaning import Reading
 from notelens.training.examples import Examples, Fitted, Folds
-from notelens.training.second_stage import fit_second_stage
+from notelens.training.second_stage import Trust
 from notelens.training.settings import Setting, Settings
+from notelens.training.stacking import Source, stacked
 
 # For the numbers, 0 means: from the size of the corpus and of the encoder.
-SETTINGS = standard.SETTINGS | {
+SETTINGS = semantic.SETTINGS | {
     "encoder": Setting("sentence-transformers/all-MiniLM-L6-v2"),
     "epochs": Setting(0, most=100),
     "learning_rate": Setting(0.0, most=0.01),
@@ -36,7 +38,7 @@ SETTINGS = standard.SETTINGS | {
 }
 _USUAL_WIDTH, _USUAL_LAYERS, _USUAL_RATE = 384, 6, 1.5e-4
 _MOST_PIECES_FOR_FOUR_RUNS = 250_000  # with an encoder of the usual size
-_SHRINKAGE = 300.0  # each source has its own fit for each label already, so the blend is nearly shared
+_SHRINKAGE = 300.0  # each source has its own fit for each label already, so the stack is nearly shared
 
 
 class Plan(NamedTuple):
@@ -60,47 +62,54 @@ def plan_for(rows: int, pieces: int, width: int, layers: int, settings: Settings
     )
 
 
+def reads_definitions() -> bool:
+    return is_downloaded()
+
+
 def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
-    if len(np.unique(examples.groups)) < 2:
+    coded = np.flatnonzero(examples.is_coded)
+    if len(np.unique(examples.groups[coded])) < 2:
         raise NotelensError(f"The neural recipe needs at least 2 coded {examples.unit}, to hold some out.")
+    examples.check_floor()
     pretrained = open_encoder(settings["encoder"])
-    stack, _, staged_rows, staged_logits = standard.fit_stages(examples, settings, seed)
+    sources, reading = _other_sources(examples, settings, seed)
     targets = targets_of(examples, pretrained.tokenizer)
-    pieces = sum(row.size for row in targets.rows)
-    plan = plan_for(len(examples), pieces, pretrained.width, pretrained.layers, settings)
-    folds = examples.folds(plan.folds, seed, among=staged_rows)
-    checkpoint, rows, encoder_logits = _fine_tune_runs(pretrained, targets, folds, plan, seed)
-
-    stack_logits = np.zeros_like(encoder_logits)
-    stack_logits[staged_rows] = staged_logits
-    sources, folds = (
-        [as_margins(stack_logits), as_margins(encoder_logits)],
-        examples.folds(3, seed, among=rows),
+    plan = plan_for(
+        len(examples), targets.size(np.arange(len(examples))), pretrained.width, pretrained.layers, settings
     )
-    stage, logits = fit_second_stage(sources, examples, folds, rows, _SHRINKAGE)
-    chosen = thresholds.choose_thresholds(
-        thresholds.judged_only(logits, examples.judged[rows]), examples.gold[rows], settings
-    )
+    folds = examples.folds(plan.folds, seed, among=coded)
+    runs, rows, logits = _fine_tune_runs(pretrained, targets, folds, plan, seed)
+    bar = span_bar(examples, Encoder.of(runs[0], pretrained.tokenizer), next(iter(folds)), settings, seed)
+    sources.append(Source(replace(Encoder.of(averaged(runs), pretrained.tokenizer), span_bar=bar), logits))
 
-    fitted = standard.fitted(examples, standard.Staged(stack, folds, rows, logits), settings)
+    trust = Trust((1 / len(sources),) * len(sources), own=_SHRINKAGE)
+    fitted = stacked(examples, sources, trust, reading and reading.pool, settings, seed, rows)
+    fitted = semantic.described(fitted, examples, reading) if reading else fitted
     partial = f"The held-out scores come from the {len(rows):,} rows that the encoder did not train on."
     return replace(
         fitted,
-        predictor=Stack([stack, Encoder.of(checkpoint, pretrained.tokenizer)], stage, chosen),
+        predictor=replace(fitted.predictor, last_marks=bar is not None),  # type: ignore[type-var]
         chosen=fitted.chosen | plan._asdict() | {"device": device(), "precision": str(fast_precision())[6:]},
-        notes=fitted.notes + ((partial,) if len(rows) < len(staged_rows) else ()),
+        notes=fitted.notes + ((partial,) if len(rows) < len(coded) else ()),
         privacy=(
             "Fine-tuned weights can't keep the privacy floor's promise: they may carry traces of a single "
             "document. Protect this file as you would the training text."
         ),
-        settings={"encoder": pretrained.name},
+        settings=fitted.settings | {"encoder": pretrained.name},
     )
+
+
+def _other_sources(examples: Examples, settings: Settings, seed: int) -> tuple[list[Source], Reading | None]:
+    """Those of `semantic` where a downloaded kit can read the text, and otherwise `standard` alone."""
+    if settings["encoders"] != "auto" or readers_of(examples.batch.texts):
+        return semantic.fit_sources(examples, settings, seed)
+    return [standard.as_source(examples, settings, seed)], None
 
 
 def _fine_tune_runs(
     pretrained: Pretrained, targets: Targets, folds: Folds, plan: Plan, seed: int
-) -> tuple[Checkpoint, np.ndarray, np.ndarray]:
-    """The runs' average, the rows that were held out, and logits for all rows: zero for the others."""
+) -> tuple[list[Checkpoint], np.ndarray, np.ndarray]:
+    """Each run's weights, the rows that were held out, and logits for all rows: zero for the others."""
     random, splits = np.random.default_rng(seed), list(folds)[: plan.runs]
     schedules = [
         [batch for _ in range(plan.epochs) for batch in batches_of(targets, train, plan.batch_size, random)]
@@ -120,5 +129,5 @@ def _fine_tune_runs(
 
     total = sum(targets.size(batch) for schedule in schedules for batch in schedule)
     with progress.task("Fine-tuning the encoder", total) as advance:
-        checkpoint = averaged(list((in_threads if device() == "cpu" else map)(run, range(len(splits)))))
-    return checkpoint, np.sort(np.concatenate([held_out for _, held_out in splits])), logits
+        runs = list(on_device(run, range(len(splits))))
+    return runs, np.sort(np.concatenate([held_out for _, held_out in splits])), logits

@@ -13,6 +13,7 @@ from notelens.training.regions.spans import marked_tokens
 class Targets(NamedTuple):
     rows: Sequence[Pieces]
     gold: np.ndarray
+    weights: np.ndarray  # 0 where nobody judged the pair
     # Booleans [word pieces, labels] for a row where it is known which words have each label; else None.
     inside: Sequence[np.ndarray | None]
 
@@ -22,7 +23,7 @@ class Targets(NamedTuple):
 
 def targets_of(examples: Examples, tokenizer: Tokenizer) -> Targets:
     rows = tokenizer.split(examples.batch.texts)
-    return Targets(rows, examples.gold, _inside_spans(examples, rows))
+    return Targets(rows, examples.gold, examples.weights, _inside_spans(examples, rows))
 
 
 def _inside_spans(examples: Examples, rows: Sequence[Pieces]) -> list[np.ndarray | None]:
