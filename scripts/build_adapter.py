@@ -2,7 +2,7 @@
 
 It learns a low-rank addition to the weights of the upper layers that the kit runs (Hu et al.,
 "LoRA", 2021), under a linear head on the mean state. Only the addition is kept. A tenth of the sentences is held
-out, for `build_starter.py` to calibrate on. A released adapter never changes, since saved models rely on it.
+out, for `benchmarks/starter_settings.py`. A released adapter never changes, since saved models rely on it.
 """
 
 import sys
@@ -81,7 +81,7 @@ def build(kit):
 
     def frozen_states(rows):
         states = model.embedded([windows[row] for row in rows])
-        states = model.through(model.layers[: FROZEN_LAYERS], states, sizes[rows].tolist())
+        states = model.through(model.layers[:FROZEN_LAYERS], states, sizes[rows].tolist())
         return zip(rows, states.split(sizes[rows].tolist()), strict=True)
 
     below = {row: states for found in on_device(frozen_states, batches()) for row, states in found}

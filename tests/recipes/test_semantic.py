@@ -48,7 +48,7 @@ TAILS = [
     ", Jo",
     " as ever",
 ]
-NEW = ["My overdraft keeps growing.", "Another sleepless night.", "The bus was blue."]
+NEW = ["I owe more than my wages can cover.", "Another sleepless night.", "The bus was blue."]
 
 
 def study(is_coded=False):
@@ -131,7 +131,7 @@ def test_a_label_under_the_floor_has_no_weights_from_its_row(downloaded):
     secret = "Zxqwvj keeps a llama in the attic."
 
     def pull(copies):
-        extra = [secret, "A llama sleeps in our attic, said Tom.", "Up in the attic there lives a llama."]
+        extra = [secret, "Tom brought an alpaca upstairs.", "There was once a camel on our roof."]
         corpus = Corpus.from_texts(texts + extra, labels=labels + [["rare"]] * copies + [[]] * (3 - copies))
         model = notelens.train(replace(corpus, codebook=(Code("rare", "Something unusual."),)))
         weights = model.predictor.sources[-1].matrix[:-1, model.labels.index("rare")]

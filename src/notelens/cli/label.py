@@ -60,8 +60,17 @@ def run(
         for batch in read_batches(inputs, reading, rows=_ROWS_SHOWN_AT_ONCE):
             viewer.show(model.label(batch))
         return
+    if scheduler and not is_page:
+        from notelens.cluster import labelled_in_place
+
+        if labelled_in_place(scheduler, model, inputs, reading, out, sources, BATCH_ROWS):
+            return say(f"Wrote {out}", stderr=True)
     with ExitStack() as stack:
-        batches = [read(inputs, reading)] if is_page else one_ahead(read_batches(inputs, reading, BATCH_ROWS))
+        batches = (
+            [read(inputs, reading, sure=False)]
+            if is_page
+            else one_ahead(read_batches(inputs, reading, BATCH_ROWS))
+        )
         if scheduler:
             from notelens.cluster import labelling_on
 

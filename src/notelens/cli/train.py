@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,12 @@ def run(
     recipe: Recipe = None,
     settings: Settings = None,
     seed: Seed = 0,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Encode and judge on this Dask cluster. The text travels to it."
+        ),
+    ] = None,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -31,7 +38,12 @@ def run(
     from notelens.formats.reading import read
     from notelens.recipes.train import train
 
-    model = train(read(inputs, reading), name, resolved, seed)
+    with ExitStack() as stack:
+        if scheduler:
+            from notelens.cluster import encoding_on
+
+            stack.enter_context(encoding_on(scheduler))
+        model = train(read(inputs, reading), name, resolved, seed)
     model.save(out)
     show_card(model.card)
     say(f"Wrote {out}", stderr=True)

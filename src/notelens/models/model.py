@@ -98,7 +98,7 @@ class Model:
 
     def label(self, corpus: Corpus) -> Corpus:
         """The rows of a corpus or a frame, with `predicted`, `scores` and `regions`."""
-        corpus = as_corpus(corpus)
+        corpus = as_corpus(corpus, to_label=True)
         batch, order = _in_document_order(corpus)
         if (reader := self._reader_of(batch)) is not self:
             return reader.label(corpus)
@@ -206,7 +206,7 @@ class Model:
     def _gather(
         self, texts: Iterable[str] | Corpus, finish: Callable[[np.ndarray], np.ndarray]
     ) -> np.ndarray:
-        corpus = as_corpus(texts) if isinstance(texts, Corpus) or is_frame(texts) else None
+        corpus = as_corpus(texts, to_label=True) if isinstance(texts, Corpus) or is_frame(texts) else None
         batch, order = (_batch_of(texts), None) if corpus is None else _in_document_order(corpus)  # type: ignore[arg-type]
         if (reader := self._reader_of(batch)) is not self:
             return reader._gather(batch.texts if corpus is None else corpus, finish)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from notelens.core import progress
-from notelens.core.compute import in_threads
 from notelens.features.catalogue import templates_named
+from notelens.features.extraction import FittedSpace
 from notelens.models.linear import LinearModel
 from notelens.models.regions.finder import RegionFinder
 from notelens.models.stack import Stack
@@ -89,15 +89,15 @@ def _first_stage(
 ) -> tuple[LinearModel, np.ndarray]:
     """The model of all rows, and each row's margins from a model without its fold, under the same floor."""
     templates = templates_named(settings["features"])
-    examples.features.counted(templates)
     targets, weights = examples.with_any_label
     judged = examples.judged if examples.is_weighted else None
     # A positive costs this power of the class ratio. With more data, less balancing is needed.
     power = np.interp(np.log(len(examples)), np.log([10_000, 50_000]), [0.55, 0.3])
 
-    def train(split: tuple[np.ndarray, np.ndarray | None]) -> LinearModel | np.ndarray:
-        rows, held_out = split
-        fitted = examples.features.fit_space(templates, "tfidf", rows, LENGTHS, examples.gold, judged)
+    splits = [(np.arange(len(examples)), None), *folds]
+
+    def train(split: int, fitted: FittedSpace) -> LinearModel | np.ndarray:
+        rows, held_out = splits[split]
         positives = (targets[rows] * weights[rows]).sum(axis=0, dtype=float)
         balancing = (
             (weights[rows].sum(axis=0, dtype=float) - positives).clip(1) / positives.clip(1)
@@ -111,10 +111,18 @@ def _first_stage(
             else fitted.rows(held_out).times(matrix)
         )
 
-    splits = [(np.arange(len(examples)), None), *folds]
+    results = examples.features.with_spaces(
+        train,
+        [rows for rows, _ in splits],
+        templates,
+        "tfidf",
+        lengths=LENGTHS,
+        gold=examples.gold,
+        judged=judged,
+    )
     margins = np.empty(targets.shape, np.float32)
     with progress.task("Training", len(splits)) as advance:
-        for (_, held_out), result in zip(splits, in_threads(train, splits), strict=True):
+        for (_, held_out), result in zip(splits, results, strict=True):
             if isinstance(result, LinearModel):
                 linear = result
             else:

@@ -17,6 +17,9 @@ _OTHER_GRAMMAR = frozenset("i a an to for we her him if or than these those into
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 _TEXTS, _CHARACTERS = 100, 500  # that are looked at
 _PLAINLY_ENGLISH = 0.1  # this share of grammar words settles it, with no need to load the dictionary
+_LEAST_KNOWN = (
+    0.6  # of an English text, even a misspelt one; many short Dutch words are in the dictionary too
+)
 _FEWEST_BYTES = 30  # of foreign words: fewer may be a name or slang
 
 
@@ -42,4 +45,4 @@ def _is_foreign(words: list[str]) -> bool:
     from notelens.text.lexicons.wordnet import is_english
 
     known = [word for word in words if word in _GRAMMAR or word in _OTHER_GRAMMAR or is_english(word)]
-    return 2 * _size(known) < _size(words)
+    return _size(known) < _LEAST_KNOWN * _size(words)

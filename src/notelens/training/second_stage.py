@@ -26,9 +26,8 @@ _SHARED_INTERCEPT = 0.1  # of the other shared weights' penalty
 class Trust(NamedTuple):
     """Where the second stage starts from, so that a tiny corpus can't lead it astray, and how firmly it stays."""
 
-    shares: tuple[
-        float, ...
-    ] = ()  # of each source's logit; none for a first stage, whose margins are not logits
+    # Of each source's logit. There are none for a first stage, whose margins are not logits.
+    shares: tuple[float, ...] = ()
     shared: float = 1.0  # the penalty on the weights that all labels share
     own: float = 1.0  # a factor on the penalties for each label's own correction
 
@@ -55,19 +54,20 @@ def fit_second_stage(
 ) -> Stacked:
     """Learn from the whole documents numbered in `rows`; the other rows' margins only need to be finite."""
     examples.features.counted([BIAS])  # which finds the rows' lengths
-    gold, places = (
-        examples.gold,
-        Places(
-            examples.features.token_counts,
-            examples.batch.document_starts,
-        ),
-    )
+    gold, places = examples.gold, Places(examples.features.token_counts, examples.batch.document_starts)
     has_company = places.has_company[rows]
     opens_document = np.isin(rows, places.document_starts)
     uses_context = np.count_nonzero(has_company & opens_document) >= _FEWEST_DOCUMENTS
-    views = [
-        inputs(sources, places, in_document) for in_document in ([False, True] if uses_context else [False])
-    ]
+
+    def seen(chosen: np.ndarray, in_document: bool) -> Inputs:
+        starts = np.flatnonzero(np.diff(examples.batch.documents[chosen], prepend=-1))
+        own = Places(places.lengths[chosen], np.append(starts, len(chosen)))
+        return inputs([source[chosen] for source in sources], own, in_document)
+
+    # The inputs are 17 numbers a label a row, so they are made for a block of whole documents at a time.
+    blocks = np.cumsum(opens_document) % max(-(-len(rows) // _MOST_ROWS), 1)
+    learned = rows[blocks == 0]
+    views = [seen(learned, in_document) for in_document in ([False, True] if uses_context else [False])]
     view_of_row = has_company & uses_context
     # Three parts are enough for so small a model, and each is made of whole folds.
     parts = folds.numbers[rows] % 3
@@ -75,7 +75,8 @@ def fit_second_stage(
     jobs += [(view, part) for view in range(len(views)) for part in np.unique(parts[view_of_row == view])]
 
     def fit(job: tuple[int, int]) -> Head:
-        return _fit_head(views[job[0]], gold, examples.weights, rows[parts != job[1]], trust)
+        others = np.flatnonzero(parts[blocks == 0] != job[1])
+        return _fit_head(views[job[0]], gold[learned], examples.weights[learned], others, trust)
 
     heads, held_out = [], np.empty((len(rows), gold.shape[1]), np.float32)
     # BLAS rounds differently with each number of threads.
@@ -84,10 +85,21 @@ def fit_second_stage(
             if part < 0:
                 heads.append(head)
             else:
-                own = (parts == part) & (view_of_row == view)
-                held_out[own] = head.logits(_take(views[view], rows[own]))
+                for block in np.unique(blocks):
+                    own = (parts == part) & (view_of_row == view) & (blocks == block)
+                    held_out[own] = head.logits(seen(rows[own], bool(view)))
             advance(1)
     return Stacked(SecondStage(heads[0], heads[1] if uses_context else None), held_out)
+
+
+def untrained_stage(trust: Trust, shifts: np.ndarray) -> SecondStage:
+    """The stage that only adds up the sources' shares of their logits, and each label's shift."""
+    blank = [np.zeros((1, len(shifts) + 1), np.float32)] * len(trust.shares)
+    seen = inputs(blank, Places(np.ones(1), np.arange(2)), in_document=False)
+    cells = len(seen.cells)
+    each_label = np.tile(trust.weights(cells, cells + seen.rows.shape[1] + len(shifts))[:, None], len(shifts))
+    each_label[cells] += shifts
+    return SecondStage(Head(each_label[:cells], each_label[cells:]), None)
 
 
 def _take(seen: Inputs, rows: np.ndarray) -> Inputs:
@@ -109,7 +121,6 @@ def _fit_head(seen: Inputs, gold: np.ndarray, weights: np.ndarray, rows: np.ndar
         _take(seen, sample), gold[sample], weights[sample], priors, has_examples | bool(trust.shares), trust
     )
 
-    rows = _thinned(rows, _MOST_ROWS)
     seen, gold, weights = _take(seen, rows), gold[rows], weights[rows]
     offsets, evidence, width = head.logits(seen), np.ascontiguousarray(seen.evidence.T), seen.rows.shape[1]
     centred = evidence - evidence.sum(axis=1, keepdims=True) / max(len(rows), 1)
