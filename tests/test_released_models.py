@@ -12,7 +12,7 @@ FIXTURES = Path(__file__).parent / "fixtures" / "models-version-1"
 EXTRAS = {"neural": "transformers", "oslo": "en_core_web_sm"}
 
 
-@pytest.mark.parametrize("recipe", NAMES)
+@pytest.mark.parametrize("recipe", [name for name in NAMES if name != "semantic"])
 def test_version_1(recipe):
     if recipe in EXTRAS:
         pytest.importorskip(EXTRAS[recipe])

@@ -48,7 +48,7 @@ def test_the_terminal_shows_words_and_reasons_and_no_escape_code(cli, model):
     assert "[bold]garden" in shown
     assert "\x1b" not in shown
     assert shown.count("got love") == shown.count("missed love") == 1
-    assert "unigrams: adore" in shown
+    assert '"adore"' in shown.partition("got love")[2]
 
 
 def test_inspect_lists_every_string_in_the_file(cli, model):

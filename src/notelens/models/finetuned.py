@@ -139,7 +139,7 @@ class Encoder:
 
 
 def _likely_inside(batch: Batch, scored: TokenScores, bar: float) -> np.ndarray:
-    """People mark clauses and sentences, so a token's chance is the mean of its own, its clause's and its sentence's."""
+    """People mark clauses and sentences, so a token's chance is averaged with those of both."""
     sizes = np.diff(scored.starts)
     kinds = batch.analysis(split_kinds)[runs(batch.tokens.starts[scored.rows], sizes)]
     chances = scored.scores / 3

@@ -1,4 +1,4 @@
-"""The `standard` recipe, which needs no download. Its constants were chosen once, by cross-validation on four public corpora."""
+"""The `standard` recipe. Its constants were chosen once, by cross-validation on four public corpora."""
 
 from typing import NamedTuple
 
