@@ -5,8 +5,9 @@ retrains after each round, as in the page, and is scored on another split. Choos
 publishing. `semantic` is also given the corpus's codebook, and its queue starts from the definitions alone.
 
 Usage: python benchmarks/active_learning.py CORPORA [--corpus hoc] [--split test] [--recipe NAME]
-       [--runs 10] [--round 20]
+       [--runs 10] [--round 20] [--sizes N...]
 
+`--split study` needs no more than the 2,000 rows of curves.py: it codes among two thirds, and scores the rest.
 With `semantic`, set NOTELENS_CACHE to a folder, so that a second run encodes nothing.
 """
 
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from curves import some_documents, study_of
 
 import notelens
 from notelens.encoders.cache import kept_in
@@ -35,13 +37,13 @@ def trained(pool, coded, recipe):
     return notelens.train(study, recipe, {"teacher": "none"} if recipe == "semantic" else None), is_read
 
 
-def informative_models(pool, order, step, recipe):
-    """Yield the model at each of SIZES. The queue is given nothing that an uncoded document would not show."""
+def informative_models(pool, order, step, recipe, sizes):
+    """Yield the model at each of the sizes. The queue is given nothing that an uncoded document would not show."""
     coded = order[: 0 if pool.codebook else step]
     offered = order[: int(SHARE_OFFERED * len(order))] if pool.codebook else order
-    while len(coded) <= SIZES[-1]:
+    while len(coded) <= sizes[-1]:
         model, is_read = trained(pool, coded, recipe)
-        if len(coded) in SIZES:
+        if len(coded) in sizes:
             yield model, is_read
         examples = pool.take(is_read).label_matrix(model.labels).sum(axis=0)
         ranking = queues.informative(model.scores(pool), pool.documents, is_read, examples)
@@ -56,9 +58,15 @@ def main():
     parser.add_argument("--recipe", default="standard")
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--round", type=int, default=20, choices=(10, 20, 30, 60))
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="Among them 360, and last 600.")
     options = parser.parse_args()
     folder = options.corpora / options.corpus
-    pool, held_out = (notelens.read(folder / f"{name}.jsonl") for name in ("train", options.split))
+    if options.split == "study":
+        study = replace(study_of(folder), codebook=())
+        is_scored = some_documents(study, len(study) // 3, seed=0)
+        pool, held_out = study.take(~is_scored), study.take(is_scored)
+    else:
+        pool, held_out = (notelens.read(folder / f"{name}.jsonl") for name in ("train", options.split))
     pool = pool.with_frame(pool.frame.drop("spans", strict=False))
     if options.recipe == "semantic":
         pool = replace(pool, codebook=notelens.read(folder / "codebook.csv").codebook)
@@ -77,8 +85,8 @@ def main():
     for seed in range(options.runs):
         order = np.random.default_rng(seed).permutation(pool.documents.max() + 1)
         ways = (
-            (trained(pool, order[:size], options.recipe) for size in SIZES),
-            informative_models(pool, order, options.round, options.recipe),
+            (trained(pool, order[:size], options.recipe) for size in options.sizes),
+            informative_models(pool, order, options.round, options.recipe, options.sizes),
         )
         with kept_in(os.environ.get("NOTELENS_CACHE")):
             runs.append([[figures(*each) for each in way] for way in ways])
@@ -88,11 +96,11 @@ def main():
     print("Each cell is random / informative. The rare labels are the rarest third.\n")
     print("| Documents | Micro-F1 | Macro-F1 | Sentences read | Examples of rare labels |")
     print("|---:" * 5 + "|")
-    for size, cells in zip(SIZES, np.stack([random, informative], axis=-1), strict=True):
+    for size, cells in zip(options.sizes, np.stack([random, informative], axis=-1), strict=True):
         print(("| {} |" + 2 * " {:.1f} / {:.1f} |" + 2 * " {:,.0f} / {:,.0f} |").format(size, *cells.ravel()))
     for figure, name in enumerate(("Micro-F1", "Macro-F1")):
-        reached = np.compress(informative[:, figure] >= random[-1, figure], SIZES)
-        gaps = runs[:, 1, SIZES.index(360), figure] - runs[:, 0, -1, figure]
+        reached = np.compress(informative[:, figure] >= random[-1, figure], options.sizes)
+        gaps = runs[:, 1, options.sizes.index(360), figure] - runs[:, 0, -1, figure]
         error = gaps.std(ddof=1) / len(gaps) ** 0.5
         print(
             f"\n{name} of 600 random documents is reached with {reached[0] if len(reached) else 'over 600'}."

@@ -13,7 +13,6 @@ import polars as pl
 import pytest
 
 import notelens
-from notelens.recipes import DEFAULT
 from notelens.study.importing import open_store
 from notelens.study.workspace.desk import Launch
 from notelens.web.server import Server
@@ -134,7 +133,7 @@ def serve(tmp_path):
             path = tmp_path / "study.review"
             store = stack.enter_context(closing(open_store(path, inputs)))
             given = (notelens.load(model), str(model)) if model else (None, None)
-            server = Server(store, Launch(*given, {"recipe": DEFAULT}))
+            server = Server(store, Launch(*given, {}))
             thread = threading.Thread(target=server.run)
             thread.start()
             stack.callback(thread.join)

@@ -1,8 +1,13 @@
+import os
+import stat
+from importlib import import_module
+
 import numpy as np
 import psutil
 
 import notelens
-from notelens.study import queues
+from notelens.study import queues, survey
+from notelens.study.worker import Worker
 
 
 def test_the_model_learns_a_new_label_and_can_be_exported(serve, save, letters, model_file):
@@ -45,6 +50,46 @@ def test_training_recovers_when_its_process_dies(serve, study):
     review.code(0, [], [], [])
     assert "Retraining failed" in review.retrain()["summary"]
     assert review.retrain()["rows"] == 93
+
+
+def test_after_a_download_definitions_alone_give_suggestions_and_the_vectors_are_private(
+    downloaded, serve, save, letters, tmp_path, monkeypatch
+):
+    downloaded("small")
+    monkeypatch.delenv("NOTELENS_CACHE", raising=False)
+    codebook = tmp_path / "codebook.csv"
+    codebook.write_text(
+        "label,definition\nthanks,The writer thanks someone.\nworry,The writer is worried.\n",
+        encoding="utf-8",
+    )
+    review = serve(save(letters(40, False)), codebook)
+    assert {card["source"] for card in review.retrain()["labels"].values()} == {"your codebook"}
+    scores = [each["scores"]["thanks"] for each in review.ask("suggestions", document=0)["sentences"]]
+    assert np.argmax(scores) == 1
+    assert review.server.study.learner.learned.model.recipe == "semantic"
+    vectors = review.server.study.cache_folder / "cache.sqlite"
+    assert vectors.parent.parent == tmp_path and vectors.is_file()
+    assert os.name != "posix" or stat.S_IMODE(vectors.stat().st_mode) == 0o600
+
+
+def test_a_round_with_no_time_to_read_everything_is_completed_in_the_background(
+    serve, save, letters, monkeypatch
+):
+    calls = []
+
+    def call_here(worker, function, arguments, watch):
+        module, name = function.split(":")
+        calls.append((name, result := getattr(import_module(module), name)(**arguments)))
+        return result
+
+    monkeypatch.setattr(Worker, "start", lambda worker: None)
+    monkeypatch.setattr(Worker, "call", call_here)
+    monkeypatch.setattr(survey, "PATIENCE", 0)
+    review = serve(save([*letters(30, True), *letters(200, False, "new")]))
+    review.ask("start")
+    review.until("search", lambda found: found["documents"] == 200, status="suggested")
+    assert [name for name, _ in calls] == ["learn", "read_on", "read_on", "read_on", "learn"]
+    assert 0 < len(calls[0][1]["ranking"]) < 200
 
 
 def test_the_informative_queue_prefers_doubt_and_rare_labels_and_skips_what_is_read():

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from notelens.core.codebook import Code, Codebook
-from notelens.models.model import starter_codebook
+from notelens.models.starter import starter_codebook
 from notelens.study import contents, labels
 from notelens.study.contents import Label
 from notelens.study.schema import SHORTCUTS

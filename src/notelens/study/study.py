@@ -8,7 +8,8 @@ from typing import Any
 from notelens.core.codebook import Code
 from notelens.core.corpus import Corpus
 from notelens.encoders import cache
-from notelens.models.model import Model, starter_codebook
+from notelens.models.model import Model
+from notelens.models.starter import starter_codebook
 from notelens.study import contents, given_labels, sample
 from notelens.study.documents import Documents
 from notelens.study.editing import Editor

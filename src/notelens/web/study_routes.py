@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from notelens.findings.reliability import agreement
-from notelens.models.model import starter_codebook
+from notelens.models.starter import starter_codebook
 from notelens.study import exports, given_labels, labels, suggestions
 from notelens.study.disputes import coded_twice
 from notelens.study.study import Study
