@@ -120,6 +120,11 @@ def test_disagreements_are_written_side_by_side(cli, tmp_path):
     notelens.write(coded_by({"ann": "1102", "ben": "120.", "cy": "1..0"}), tmp_path / "coded.jsonl")
     outputs = ("--disagreements", tmp_path / "d.csv", "--table", tmp_path / "t.csv")
     assert cli("agreement", tmp_path / "coded.jsonl", *outputs).code == 0
+    assert pl.read_csv(tmp_path / "t.csv").filter(between="coders")["label", "both"].rows() == [
+        ("All labels", None)
+    ]
+    (tmp_path / "t.csv").unlink()
+    assert cli("agreement", tmp_path / "coded.jsonl", *outputs, "--show-small").code == 0
     written = pl.read_csv(tmp_path / "d.csv", infer_schema=False)
     assert written.columns == ["text", "in dispute", "labels by ann", "labels by ben", "labels by cy"]
     assert written.rows() == [

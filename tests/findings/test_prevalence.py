@@ -216,3 +216,15 @@ def test_the_word_that_a_model_is_unseen_is_not_taken_against_the_evidence(plant
     corpus = edited(planted(200), labels=pl.when(pl.int_range(1000) < 500).then("labels"))
     result = prevalence(corpus, notelens.train(corpus, "nrc"), unseen=True)
     assert (result["scores"], result["recipe"]) == ("cross-fitted", "nrc")
+
+
+def test_a_child_added_halfway_does_not_select_its_parents_rows_by_outcome():
+    late = edited(study(coded=400), unknown=pl.when(DOC < 300).then(pl.lit(["b"])))
+    corpus = Corpus(late.frame, (Code("a", parent="z"), Code("b", parent="z")))
+    assert prevalence(corpus)["labels"]["z"]["estimate"] == pytest.approx(0.25)
+    assert notelens.findings.evaluate(corpus)["labels"]["z"]["precision"] == 0.5
+
+
+def test_metadata_that_reads_as_coding_does_not_silence_the_model():
+    with pytest.raises(NotelensError, match="--label-columns none"):
+        prevalence(study(coded=400), notelens.load("starter"))

@@ -9,7 +9,7 @@ from notelens.cli import results
 from notelens.cli.console import print_json, print_table, say
 from notelens.cli.inputs import Inputs, with_read_options
 from notelens.cli.options import AsJson, ModelPath, Seed
-from notelens.cli.study_options import Unseen
+from notelens.cli.study_options import ShowSmall, Unseen
 from notelens.core.errors import NotelensError, unknown
 from notelens.formats.options import ReadOptions
 
@@ -32,6 +32,7 @@ def run(
     table: Annotated[Path | None, typer.Option(help="Write the figures as a tidy table.")] = None,
     figure: Annotated[Path | None, typer.Option(help="Draw the kappas, as .svg, .png or .pdf.")] = None,
     unseen: Unseen = False,
+    show_small: ShowSmall = False,
     as_json: AsJson = False,
     seed: Seed = 0,
     *,
@@ -42,6 +43,7 @@ def run(
     With -m, show the model beside them and list the rows that are probably miscoded.
     """
     from notelens import findings
+    from notelens.findings.reliability import without_small_counts
     from notelens.formats import writing
     from notelens.formats.reading import read
     from notelens.models.model import load
@@ -72,7 +74,10 @@ def run(
         tables.write_frame(findings.disagreements(corpus), disagreements)
     for path in filter(None, (out, miscoded, disagreements)):
         say(f"Wrote {path}", stderr=True)
-    results.write(result, summaries, tidy=True)
+    published = result if show_small else without_small_counts(result)
+    results.write(published, summaries, tidy=True)
+    if summaries and published["notes"] != result["notes"]:
+        say(f"{published['notes'][-1]} --show-small keeps them in the table and the figure.", stderr=True)
     (print_json if as_json else _show)(result)
 
 

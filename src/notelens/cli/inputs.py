@@ -69,7 +69,9 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _option(name: str) -> Any:
-    return typer.Option(help=HELP[name], metavar="|".join(CHOICES.get(name, ["N" if name == "header_row" else "TEXT"])))
+    return typer.Option(
+        help=HELP[name], metavar="|".join(CHOICES.get(name, ["N" if name == "header_row" else "TEXT"]))
+    )
 
 
 def _named_input(typed: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from notelens.core.corpus import Corpus, as_corpus
 from notelens.core.errors import NotelensError
 from notelens.findings import odds, shares
-from notelens.findings.labels import descendants, nameable, study_labels, with_parents
+from notelens.findings.labels import nameable, study_labels, with_parents
 from notelens.findings.prepared import Prepared, weigh
 from notelens.findings.scoring import Scoring, score_study
 from notelens.models.model import STARTER_NOTICE, Model, load, starter_codebook
@@ -19,6 +19,7 @@ from notelens.recipes.train import train
 from notelens.stats.covariates import covariates
 from notelens.stats.design import Design, find_design
 from notelens.stats.evaluation import group_name
+from notelens.stats.nesting import descendants, judged_throughout
 from notelens.stats.sampling import one_row_each
 from notelens.stats.tally import Predictions, Rows
 from notelens.stats.units import Grouping, group_rows, unit_numbers
@@ -71,6 +72,12 @@ class Analysis:
         design = find_design(corpus, unit, assume_random)
         if model is None and not corpus.is_read.any() and "predicted" not in corpus.frame.columns:
             model = _without_coding(corpus, seed)
+        coded = set(corpus.label_names())
+        if model and design.origin == "census" and coded and coded.isdisjoint(model.labels):
+            raise NotelensError(
+                "Every row reads as coded, but with none of the model's labels. If the input's yes/no columns are "
+                "metadata, add --label-columns none. If they are people's coding, leave the model out."
+            )
         labels = study_labels(corpus, model)
         if not labels:
             raise NotelensError("No row has a label, so there is nothing to count. Name a model with -m.")
@@ -95,7 +102,7 @@ class Analysis:
 
     @cached_property
     def judged(self) -> np.ndarray:
-        return self.corpus.judged_matrix(self.labels)
+        return judged_throughout(self.as_coded, self.labels)
 
     @property
     def scoring(self) -> Scoring:

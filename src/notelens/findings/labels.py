@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from notelens.core.codebook import Codebook, ancestors
+from notelens.core.codebook import ancestors
 from notelens.core.corpus import Corpus
 from notelens.findings.scoring import score_names
 from notelens.models.model import Model, starter_codebook
@@ -24,12 +24,6 @@ def study_labels(corpus: Corpus, model: Model | None) -> list[str]:
     labels = coded | offered if same_codebook or not corpus.is_read.any() else coded
     above = ancestors(corpus.codebook)
     return sorted(labels.union(*above.values()), key=lambda label: [*reversed(above.get(label, ())), label])
-
-
-def descendants(labels: Sequence[str], codebook: Codebook) -> np.ndarray:
-    """Booleans, labels x labels: the column's label lies somewhere under the row's."""
-    above = ancestors(codebook)
-    return np.array([[parent in above.get(label, ()) for label in labels] for parent in labels])
 
 
 def with_parents(predictions: Predictions, below: np.ndarray) -> Predictions:

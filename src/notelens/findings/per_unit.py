@@ -6,10 +6,11 @@ import polars as pl
 from notelens.core.corpus import Corpus, as_corpus
 from notelens.core.errors import NotelensError, unknown
 from notelens.core.progress import log
-from notelens.findings.labels import descendants, study_labels, with_parents
+from notelens.findings.labels import study_labels, with_parents
 from notelens.findings.scoring import input_scores, score_names
 from notelens.stats.columns import MISSING, column_values, describing_columns, numbers_in
 from notelens.stats.design import find_design
+from notelens.stats.nesting import descendants
 from notelens.stats.sample_record import recorded_sample
 from notelens.stats.sampling import one_row_each
 from notelens.stats.tally import in_units, unit_scores

@@ -13,6 +13,7 @@ from notelens.models.model import Model
 from notelens.stats.agreement import coder_agreement, pair_agreement, reading_pairs
 from notelens.stats.coders import ORIGINS, independent, merge_coders, sentence_ids
 from notelens.stats.columns import column_values
+from notelens.stats.disclosure import SMALLEST_SHOWN, writers_with
 from notelens.stats.evaluation import require_labels
 from notelens.stats.metrics import summing
 from notelens.stats.miscoded import probably_miscoded
@@ -53,12 +54,14 @@ def agreement(
     given, judged = corpus.label_matrix(labels), corpus.judged_matrix(labels)
     # A sentence's copies stay together when resampled, even where no document is named.
     groups = corpus.groups[np.unique(sentences, return_index=True)[1]][sentences]
+    compared = shared if len(shared) else read
     result: dict[str, Any] = {
         "kind": "agreement",
         "unit": unit_of(corpus),
         "coders": [names[number] for number in np.unique(coders[read])],
         "sentences": len(np.unique(sentences[shared])),
         "notes": [],
+        "writers": dict(zip(labels, writers_with(given[compared], groups[compared]).tolist(), strict=True)),
     }
     if len(shared):
         result |= coder_agreement(
@@ -91,7 +94,7 @@ def agreement(
     scoring = score_study(merged, labels, model, unseen, seed)
     result["notes"] += [scoring.note] if scoring.note else []
     if scoring.predictions is not None:
-        rows = shared if len(shared) else read
+        rows = compared
         predicted = scoring.predictions.predicted[place[sentences[rows]]]
         result["model"] = pair_agreement(
             predicted, given[rows], judged[rows], coders[rows], groups[rows], labels, seed
@@ -99,6 +102,27 @@ def agreement(
         result["miscoded"] = _suspects(merged, labels, scoring.predictions.scores)
         result["recipe"] = scoring.recipe
     return result
+
+
+def without_small_counts(result: dict[str, Any]) -> dict[str, Any]:
+    """An `agreement` result to publish: without the labels that under 10 writers have, or any single row.
+
+    Such a label's coefficients go with its counts, which could be solved from them.
+    """
+    kept = [label for label, writers in result["writers"].items() if writers >= SMALLEST_SHOWN]
+    left_out = len(result["writers"]) - len(kept)
+
+    def cut(part: dict[str, Any]) -> dict[str, Any]:
+        if "labels" not in part or not left_out:
+            return part
+        overall = part["overall"] | {"counts": dict.fromkeys(part["overall"]["counts"])}
+        return part | {"labels": {label: part["labels"][label] for label in kept}, "overall": overall}
+
+    shown = {key: value for key, value in cut(result).items() if key not in ("miscoded", "writers")}
+    shown |= {"pairs": list(map(cut, result["pairs"]))} if "pairs" in result else {}
+    shown |= {"model": cut(result["model"])} if "model" in result else {}
+    note = f"Labels left out, since under {SMALLEST_SHOWN} writers have them: {left_out:,}."
+    return shown | {"notes": [*result["notes"], *[note] * bool(left_out)]}
 
 
 def disagreements(corpus: Corpus) -> pl.DataFrame:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from notelens.core.corpus import Corpus, as_corpus
 from notelens.core.errors import NotelensError, unknown
-from notelens.findings.labels import descendants, study_labels, with_parents
+from notelens.findings.labels import study_labels, with_parents
 from notelens.findings.scoring import score_study
 from notelens.models.model import Model
+from notelens.stats.nesting import descendants
 from notelens.stats.sample_record import recorded_sample
 from notelens.stats.sampling import Focus, draw_sample, one_row_each
 

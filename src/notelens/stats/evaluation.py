@@ -12,6 +12,7 @@ from notelens.stats.coders import merge_coders
 from notelens.stats.confusions import confusions
 from notelens.stats.disclosure import writers_with
 from notelens.stats.metrics import Counts, Scores, count
+from notelens.stats.nesting import judged_throughout
 from notelens.stats.tokens import token_counts
 from notelens.stats.verdicts import baseline, verdict
 from notelens.text.units import unit_of
@@ -26,8 +27,9 @@ def evaluate(corpus: Corpus, labels: Sequence[str] | None = None, seed: int = 0)
     `labels` are listed first. Every other coded or predicted label follows, and counts; a pair of a row and
     a label that is `unknown` does not.
     """
-    merged = merge_coders(corpus).with_parents()
-    read = merged.take(merged.is_read)
+    merged = merge_coders(corpus)
+    as_coded = merged.take(merged.is_read)
+    read = as_coded.with_parents()
     require_labels(read)
     if unlabelled := read.column("predicted").null_count():
         raise NotelensError(
@@ -37,8 +39,8 @@ def evaluate(corpus: Corpus, labels: Sequence[str] | None = None, seed: int = 0)
     names = list(
         dict.fromkeys([*(labels or ()), *sorted({*read.label_names(), *read.label_names("predicted")})])
     )
-    gold, judged = read.label_matrix(names), read.judged_matrix(names)
-    predicted = read.label_matrix(names, "predicted") & judged
+    judged = judged_throughout(as_coded, names)
+    gold, predicted = (read.label_matrix(names, column) & judged for column in ("labels", "predicted"))
     result: dict[str, Any] = {
         "kind": "evaluate",
         "unit": unit_of(read),
