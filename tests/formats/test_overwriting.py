@@ -48,6 +48,7 @@ def test_a_models_labels_can_be_written_again(tmp_path, ending):
         ("two.csv", b"sentence,excerpt,labels\nI miss you a lot.,We had tea at four.,sorrow\n", "coding"),
         ("own.csv", b"Zin,Codes\nI miss you a lot.,sorrow\nWe had tea at four.,\n", "coding"),
         ("cases.csv", b"doc,age,labels\na,40,sorrow\nb,50,love\n", "coding"),
+        ("cut.jsonl", b'{"text": "I miss you.", "labels": ["sorrow"]}\n{"te', "coding"),
         ("codebook.csv", b"label,definition\nlove,The writer loves someone.\n", "codebook"),
     ],
 )
@@ -135,3 +136,10 @@ def test_a_table_of_results_can_be_written_again(cli, examples, tmp_path):
         for name in ("shares.csv", "shares.xlsx"):
             ran = cli("prevalence", examples / "coded.csv", "-o", tmp_path / name)
             assert ran.code == 0, ran.err
+
+
+def test_a_table_of_figures_is_not_taken_for_a_codebook(tmp_path):
+    (path := tmp_path / "odds.csv").write_text("label,term,estimate\nlove,age per year,0.1\n", "utf-8")
+    with replacing(path) as draft:
+        draft.write_text("new", "utf-8")
+    assert path.read_text("utf-8") == "new"

@@ -1,7 +1,9 @@
 """What would be lost if an output replaced a file: an input inside a folder, people's coding or a codebook."""
 
 import logging
+import re
 import threading
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -18,11 +20,16 @@ from notelens.formats.locating import find_inputs
 from notelens.formats.options import Ambiguity, ReadOptions
 from notelens.formats.reading import read_batches
 from notelens.formats.registry import READERS
-from notelens.formats.settling import settle
+from notelens.formats.settling import settle, tables_in
+from notelens.formats.tables import columns
+from notelens.formats.tables.columns import TO_CHECK
 from notelens.stats.coders import comparable
 
 _MOST_READINGS = 20  # tried of a file that can be read in several ways
 _PROSE = r"\S+\s+\S+\s+\S"  # three words, which the cells of a table of results seldom have
+_STATISTIC = re.compile(r"\b(estimate|kappa|f1|precision|odds ratio)\b", re.IGNORECASE)
+_CODED_JSON = re.compile(rb'"(?:labels?|annotations)"\s*:\s*\[\s*[^\s\]]')
+_LOOKED_AT = 8 << 20  # bytes
 _NONE = np.empty(0, np.uint64)
 
 
@@ -45,7 +52,7 @@ def refuse_loss(target: Path, lost: np.ndarray) -> None:
     """Raise an error if there are any `lost` marks."""
     if len(lost):
         raise NotelensError(
-            f"{target} holds people's coding or codebook ({len(lost):,} rows) that the output would not. "
+            f"{target} holds people's coding or codebook that the output would not. "
             "Choose another name, or delete the file first."
         )
 
@@ -65,6 +72,8 @@ def coding_in(path: Path) -> np.ndarray:
         return _NONE
     readings = [ReadOptions()]
     with _quietly():
+        if _holds_results(path):
+            return _NONE
         for tried, options in enumerate(readings):
             try:
                 if len(marks := _marks_in(path, options)):
@@ -74,9 +83,21 @@ def coding_in(path: Path) -> np.ndarray:
                     return marks
                 if tried < _MOST_READINGS and getattr(options, question.option) is None:
                     readings += [replace(options, **{question.option: value}) for value in question.choices]  # type: ignore[arg-type]
-            except NotelensError:  # it is no corpus
-                continue
+            except NotelensError:
+                if _looks_coded(path):
+                    return np.zeros(1, np.uint64)
     return _NONE
+
+
+def _holds_results(path: Path) -> bool:
+    """A table of figures has a column of labels too, but names statistics, and no text, document or person."""
+    with suppress(NotelensError, OSError):
+        sheets = [table.names for table in tables_in(Input(path))]
+        has_figures = any(_STATISTIC.search(name) for names in sheets for name in names)
+        roles = {columns.role_of(name) for names in sheets for name in names}
+        has_text = any(columns.plain(name) in ("text", "sentence") for names in sheets for name in names)
+        return has_figures and not has_text and not roles & {"doc", "person"}
+    return False
 
 
 def _marks_in(path: Path, options: ReadOptions) -> np.ndarray:
@@ -85,6 +106,21 @@ def _marks_in(path: Path, options: ReadOptions) -> np.ndarray:
         marks.append(marks_of(batch))
         has_prose |= batch.frame["text"].str.contains(_PROSE).sum() * 2 > len(batch)
     return np.concatenate(marks) if has_prose else _NONE
+
+
+def _looks_coded(path: Path) -> bool:
+    """For a file that can't be read: one bad cell or span must not cost it its protection."""
+    with suppress(NotelensError, OSError):
+        if path.suffix.lower() == ".qdpx":
+            return zipfile.is_zipfile(path)
+        if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+            with path.open("rb") as file:
+                return bool(_CODED_JSON.search(file.read(_LOOKED_AT)))
+        for table in tables_in(Input(path)):
+            names = [*columns.best_named("labels", table.names), *{TO_CHECK} & set(table.names)]
+            if names and columns.best_named("text", table.names):
+                return True
+    return False
 
 
 def _marks_of_cases(path: Path, options: ReadOptions) -> np.ndarray:
