@@ -174,9 +174,9 @@ def test_a_seed_gives_one_file_on_any_threads_with_no_path_in_it(
 
 
 def test_the_end_of_a_long_row_is_learned_and_read(tiny_encoder):
-    texts = ["a " * 700 + end for end in "yn" * 8]
+    texts = [f"{letter} " * 700 + end for letter in "abcdefgh" for end in "yn"]
     corpus = Corpus.from_texts(texts, labels=[["yes"] if text[-1] == "y" else [] for text in texts])
-    encoder = train(corpus, tiny_encoder("bert"), epochs=4).predictor.sources[-1]
+    encoder = train(corpus, tiny_encoder("bert"), epochs=4, min_documents=1).predictor.sources[-1]
     yes, no = encoder.logits(Batch(texts[:2]))[:, 0]
     assert yes > no
 
@@ -303,7 +303,7 @@ def test_a_damaged_model_file_is_refused(change, tiny_encoder, planted, tmp_path
     train(planted(4), tiny_encoder("bert")).save(tmp_path / "good")
     with zipfile.ZipFile(tmp_path / "good") as good, zipfile.ZipFile(tmp_path / "bad", "w") as bad:
         content = json.loads(good.read("model.json"))
-        encoder = content["predictor"]["encoder"]
+        encoder = content["predictor"]["sources"][-1]
         encoder |= change | {"config": encoder["config"] | change.get("config", {})}
         for name in good.namelist():
             bad.writestr(name, json.dumps(content) if name == "model.json" else good.read(name))

@@ -14,7 +14,9 @@ from notelens.encoders.running import in_lots, opened
 _LONGEST_DEFINITION = (
     64  # word pieces: its opening says what a label is, and each piece is paid for on every row
 )
-MOST_WINDOWS = 3  # of a long text
+_MOST_WINDOWS = 3  # of a long text
+# A model with a "neutral" class ranks texts best without it, and then leans to "yes" by about this many logits.
+_LEAN = 3.5
 
 
 @dataclass(frozen=True)
@@ -40,16 +42,17 @@ def _judge(model: Published, kit: Kit, definition: str, texts: list[str]) -> lis
     tokenizer, transformer = opened(Part(model, ()), kit)
     claim = tokenizer.split([definition])[0].windows[0]
     claim = np.append(claim[1:-1][:_LONGEST_DEFINITION], claim[-1])  # a pair has one opening marker
-    entails = transformer.config["label2id"]["entailment"]
+    classes = transformer.config["label2id"]
+    against, lean = (classes["contradiction"], _LEAN) if "contradiction" in classes else (classes["not_entailment"], 0)
 
     def with_claim(row: Pieces) -> Pieces:
-        windows = [np.concatenate([window, claim]) for window in row.windows[:MOST_WINDOWS]]
+        windows = [np.concatenate([window, claim]) for window in row.windows[:_MOST_WINDOWS]]
         return Pieces(windows, np.zeros((sum(map(len, windows)), 2), np.int32))
 
     def read(group: list[Pieces]) -> list[bytes]:
         windows = [window for row in group for window in row.windows]
         logits = transformer.classify(windows).cpu().numpy()
-        odds = logits[:, entails] - np.logaddexp.reduce(np.delete(logits, entails, axis=1), axis=1)
+        odds = logits[:, classes["entailment"]] - logits[:, against] - lean
         firsts = np.cumsum([0, *(len(row.windows) for row in group[:-1])])
         return [each.tobytes() for each in np.maximum.reduceat(odds, firsts).astype(np.float32)]
 

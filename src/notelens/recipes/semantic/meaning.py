@@ -44,9 +44,8 @@ _PIECES_A_LABEL, _MOST_PIECES, _ROWS_A_LABEL = 40_000, 900_000, (100, 800)
 _ROWS_FOR_A_LANGUAGE_MODEL = 200
 _FEWEST_JUDGEMENTS = 10
 _MOST_ROWS = 50_000  # that the probe learns from, to bound memory
-_PENALTY = 0.15
+_PENALTY = 0.1
 _SHARED_PENALTY, _INTERCEPT_PENALTY = 10.0, 1.0
-_DOCUMENT_POWER = 0.25  # a document's rows are alike, so n of them count for less than n
 
 
 class Reading(NamedTuple):
@@ -127,8 +126,7 @@ def fit_probe(examples: Examples, reading: Reading, folds: Folds) -> tuple[Probe
     coded = np.flatnonzero(examples.is_coded)
     used = np.sort(np.random.default_rng(0).permutation(coded)[:_MOST_ROWS])
     rows = reading.space.rows([examples.batch.texts[row] for row in used])
-    sizes = np.bincount(examples.batch.documents)[examples.batch.documents[used]]
-    weights = examples.weights[used] * sizes[:, None] ** -_DOCUMENT_POWER
+    weights = examples.weights[used]
     # Weights that fewer writers moved would point at their rows.
     may_learn = examples.writers_with_labels(used) >= examples.features.floor
     logits = np.zeros(examples.gold.shape, np.float32)

@@ -18,15 +18,16 @@ from notelens.recipes.semantic.teaching import Student
 # The weight in logits of one standard deviation of each kind of evidence, until people's coding moves it.
 STARTING_WEIGHTS = {
     "the student": 1.5,
-    "likeness, beside a student": 0.3,
+    "likeness, beside a student": 0.15,
     "likeness to a definition": 1.0,
     "likeness to a name": 0.3,
-    "the other labels' evidence": -0.8,
+    "the other labels' evidence": -1.1,
 }
 _MOST_PHRASES = 40
 # A teacher's scale shifts with a definition's wording, so each label's rate is drawn this far to their mean.
 _TO_THE_MEAN_RATE = 0.4
 _RATES = (0.003, 0.7)
+_MOST_LABELS_A_ROW = 1.5  # a teacher says yes to each of several neighbouring labels, where a coder picks one
 _LABELS_A_ROW = 0.8  # assumed where there is no teacher to ask
 
 
@@ -82,6 +83,7 @@ def prior_of(
         )
         logs = np.log(np.clip([each.rate for each in students.values()], *_RATES))
         expected[list(students)] = np.exp(logs + _TO_THE_MEAN_RATE * (logs.mean() - logs))
+        expected[list(students)] *= min(1, _MOST_LABELS_A_ROW / expected[list(students)].sum())
     best = np.where(is_taught, taught, likeness * is_described)
     rivals = (best.sum(axis=1, keepdims=True) - best) / (len(codes) + 2)
     kinds = [is_taught, ~is_taught & is_described, ~is_taught & ~is_described]
