@@ -44,7 +44,8 @@ def test_more_like_this_leaves_out_itself_its_copies_and_what_is_held_back(path)
 def test_by_meaning_it_answers_from_what_is_encoded_so_far(path, monkeypatch):
     def embed(texts, kit):
         money = np.array([any(word in text for word in ("rent", "debts")) for text in texts])
-        return np.c_[money, ~money].astype(np.float32)
+        frame = np.array([any(word in text for word in ("writer", "orchard")) for text in texts])
+        return np.c_[money, frame, ~money & ~frame].astype(np.float32)
 
     ticks = iter(np.arange(0, 1000, 0.6 * nearest.TURN))  # one lot a turn
     for name, value in {
@@ -58,7 +59,7 @@ def test_by_meaning_it_answers_from_what_is_encoded_so_far(path, monkeypatch):
     early = nearest.find(path, 0, "debts", None, 10, [])
     assert (early["by"], early["searched"], early["total"]) == ("meaning", 4, 6)
     assert nearest.encode(path, 0) == {}
-    assert found(path, "debts") == [0, 5]
+    assert found(path, "The writer has debts.") == [0, 5]
 
 
 def test_the_uncoded_sample_stays_unseen(start):

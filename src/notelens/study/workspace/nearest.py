@@ -21,6 +21,8 @@ from notelens.study.reviewrows import DOCUMENT, SENTENCE, one_row_a_sentence
 from notelens.text.stems import stem
 
 TURN = 1.5  # seconds of encoding before a waiting search has its turn
+# What descriptions share. Left in, "The writer is worn out" finds greetings and sentences about writing.
+EMPTY_DESCRIPTION = "The writer says something."
 LOT = 64  # sentences encoded at once
 _COMPARED = 8192  # vectors widened to 32 bits at once
 _WORD = re.compile(
@@ -53,11 +55,14 @@ class _Index:
                 self._vectors[self.encoded : self.encoded + LOT] = lot
                 self.encoded += len(lot)
 
-    def by_meaning(self, lines: list[str]) -> np.ndarray:
-        """The cosine of each sentence encoded so far with the mean of the lines."""
+    def by_meaning(self, lines: list[str], is_description: bool) -> np.ndarray:
+        """How near each sentence encoded so far lies to the mean of the lines."""
         if not self.encoded:
             self.encode_more()
         query = embed(lines, self.kit).mean(axis=0)
+        if is_description:
+            (frame,) = embed([EMPTY_DESCRIPTION], self.kit)
+            query -= (query @ frame) * frame
         parts = np.array_split(self._vectors[: self.encoded], self.encoded // _COMPARED + 1)
         return np.concatenate([part.astype(np.float32) @ query for part in parts])
 
@@ -112,7 +117,7 @@ def find(
     lines = like or [line for line in text.splitlines() if line.strip()]
     if not lines:
         raise NotelensError("Type some words to look for.")
-    scores = index.by_meaning(lines) if index.kit else index.by_words(lines)
+    scores = index.by_meaning(lines, is_description=not like) if index.kit else index.by_words(lines)
     found = (
         index.rows.head(len(scores))
         .with_columns(score=scores)

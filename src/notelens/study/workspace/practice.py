@@ -12,7 +12,7 @@ import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
-from notelens.models.model import starter_codebook
+from notelens.models.starter import starter_codebook
 from notelens.study import importing
 from notelens.study.documents import Documents
 from notelens.study.progress import waiting

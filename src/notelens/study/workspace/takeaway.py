@@ -8,6 +8,7 @@ from typing import Any
 from notelens import api, findings
 from notelens.core.errors import NotelensError
 from notelens.encoders import cache
+from notelens.findings.reliability import without_small_counts
 from notelens.findings.reporting import gather
 from notelens.models.model import Model
 from notelens.recipes import default_recipe
@@ -32,7 +33,7 @@ def make(
         with cache.kept_in(cache.beside(about.path)):
             _write_labels(about, asked, training, kind, path)
     elif kind == "agreement":
-        _save(findings.agreement(reviewdb.read(about.path), seed=about.seed), path)
+        _save(without_small_counts(findings.agreement(reviewdb.read(about.path), seed=about.seed)), path)
     elif kind == "commands":
         path.write_text(_script(about, asked, training), encoding="utf-8")
     else:
