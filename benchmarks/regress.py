@@ -40,8 +40,7 @@ def simulate(case: str, coded: int, random: np.random.Generator) -> list[np.ndar
     if "focused" in case:
         weights = np.divide(*draw(random.random(SIZE), doubt(scores[:, None]), np.zeros(SIZE), coded))
     best, alone = (fit_logistic(x, truth, weights, writers, given) for given in (scores, None))
-    plain = fit_logistic(x, scores > 0.5, np.ones(SIZE), writers) if not case.startswith("blind") else None
-    covered = [(fit.low < TRUE) & (fit.high > TRUE) if fit else np.zeros(3) for fit in (best, alone, plain)]
+    covered = [(fit.low < TRUE) & (fit.high > TRUE) for fit in (best, alone)]
     return [*covered, 1 - (best.high - best.low) / (alone.high - alone.low)]
 
 
@@ -49,8 +48,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--studies", type=int, default=1000)
     studies, random = parser.parse_args().studies, np.random.default_rng(0)
-    print("| Model | Coded | Coverage | Coded rows alone | The model's labels as they are | Narrower by |")
-    print("|---" * 6 + "|")
+    print("| Model | Coded | Coverage | Coded rows alone | Narrower by |")
+    print("|---" * 5 + "|")
     for case, coded in CASES:
         means = np.mean([simulate(case, coded, random) for _ in range(studies)], axis=0)[:, 1:]
         print(

@@ -158,3 +158,10 @@ def test_a_label_that_holds_one_writers_words_is_not_named():
         "Voss" not in json.dumps(prevalence(corpus))
         and "ask Ida Voss" in prevalence(corpus, show_small=True)["labels"]
     )
+
+
+def test_more_combinations_than_can_be_protected_are_refused():
+    row = np.arange(12_000)
+    corpus = Corpus.from_texts(row.astype(str), labels=[["x"], []] * 6000, a=row % 120, b=row // 120)
+    with pytest.raises(ValueError, match="12,000 combinations"):
+        prevalence(corpus, by=["a", "b"])

@@ -76,7 +76,8 @@ class Assumption:
 
     def check_lengths(self) -> None:
         """Raise `NotRandom` if the coded units are much longer or shorter than the rest."""
-        lengths = np.log1p(np.bincount(self.units, self.corpus.frame["text"].str.len_chars().to_numpy()))
+        words = self.corpus.frame["text"].str.count_matches(r"\w+").to_numpy()
+        lengths = np.log1p(np.bincount(self.units, words))
         if len(gaps := self._clear_gaps(lengths[:, None], np.log(LENGTH_RATIO))):
             raise self._refuted(f"their texts are {'longer' if gaps[0] > 0 else 'shorter'} than the others")
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from notelens.core import progress
+from notelens.core.errors import NotelensError
 from notelens.stats.disclosure import is_small, protect, side_of, writers_with
 from notelens.stats.shares import Share, Units, estimate_share
 from notelens.stats.tally import Rows, Tally
@@ -12,6 +14,8 @@ from notelens.stats.units import Grouping
 
 # Shares that lie over hidden cells of unequal weight are given as they are printed: to a tenth of a point.
 DIGITS = 3
+# The linear programmes have a variable for each cross of all the groups, and take minutes beyond this.
+MOST_ATOMS = 10_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,11 @@ def withhold(
         [cross == np.arange(width)[:, None] for cross, width in zip(crosses, widths, strict=True)]
     )
     tables = np.repeat(np.arange(len(widths)), widths)
-    size = cells.shape[1]
+    if (size := cells.shape[1]) > MOST_ATOMS:
+        raise NotelensError(
+            f"Together these groups make {size:,} combinations, and small counts can be protected over at most "
+            f"{MOST_ATOMS:,}. Ask for fewer groupings, or wider bands."
+        )
     # A unit that lies in several atoms counts in each.
     parts = replace(study, units=study.units * size + row_atoms, corrects=False)
     units, predicted = parts.gather(np.arange(len(row_atoms)))
@@ -52,10 +60,12 @@ def withhold(
         tables > 0
     )
 
+    children_first = np.argsort(below.sum(axis=1), kind="stable")[:, None]
+
     def hide(flags: np.ndarray, counted: np.ndarray, small: np.ndarray) -> np.ndarray:
         sides = [side_of(each & counted, units.clusters, atoms, size) for each in (flags, ~flags)]
         hidden = small | sizes[:, None]
-        for label in np.argsort(below.sum(axis=1), kind="stable"):
+        for (label,) in progress.counting("Hiding small counts", children_first):
             if below[label].any():
                 members = (each[atoms] & counted[:, label] for each in cells)
                 hidden[:, label] |= [
