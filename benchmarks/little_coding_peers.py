@@ -26,11 +26,17 @@ from notelens.encoders.catalogue import DEBERTA, MPNET, MULTILINGUAL_MPNET
 def zero_shot(study, test, _):
     from transformers import pipeline
 
-    classify = pipeline("zero-shot-classification", DEBERTA.name, revision=DEBERTA.revision, dtype=torch.float32)
+    classify = pipeline(
+        "zero-shot-classification", DEBERTA.name, revision=DEBERTA.revision, dtype=torch.float32
+    )
     definitions, began = [code.definition for code in study.codebook], time.perf_counter()
-    answers = classify(test.texts, definitions, hypothesis_template="{}", multi_label=True, batch_size=len(definitions))
+    answers = classify(
+        test.texts, definitions, hypothesis_template="{}", multi_label=True, batch_size=len(definitions)
+    )
     pace = len(test) * len(definitions) / (time.perf_counter() - began)
-    chances = np.array([[each["scores"][each["labels"].index(claim)] for claim in definitions] for each in answers])
+    chances = np.array(
+        [[each["scores"][each["labels"].index(claim)] for claim in definitions] for each in answers]
+    )
     return f"{score(test, [code.label for code in study.codebook], chances > 0.5):.1f} ({pace:.1f} pairs a second)"
 
 
@@ -46,10 +52,22 @@ def setfit(study, test, given):
     model = SetFitModel.from_pretrained(
         encoder.name, multi_target_strategy="one-vs-rest", model_kwargs={"attn_implementation": "eager"}
     )
-    with tempfile.TemporaryDirectory() as scratch, torch.autocast("cpu", enabled=fast_precision() == torch.bfloat16, cache_enabled=False):
-        settings = TrainingArguments(scratch, num_iterations=given.pairs // 2, save_strategy="no", report_to="none", show_progress_bar=False, logging_strategy="no")
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        torch.autocast("cpu", enabled=fast_precision() == torch.bfloat16, cache_enabled=False),
+    ):
+        settings = TrainingArguments(
+            scratch,
+            num_iterations=given.pairs // 2,
+            save_strategy="no",
+            report_to="none",
+            show_progress_bar=False,
+            logging_strategy="no",
+        )
         began = time.perf_counter()
-        Trainer(model, settings, Dataset.from_dict({"text": coded.texts, "label": gold})).train_embeddings(coded.texts, gold)
+        Trainer(model, settings, Dataset.from_dict({"text": coded.texts, "label": gold})).train_embeddings(
+            coded.texts, gold
+        )
         seconds = time.perf_counter() - began
         vectors, tested = model.encode(coded.texts), model.encode(test.texts)
     heads = [model.model_head, clone(model.model_head).set_params(estimator__class_weight="balanced")]
@@ -66,8 +84,12 @@ def main():
     parser.add_argument("--pairs", type=int, default=20, help="SetFit's pairs for each coded row.")
     parser.add_argument("--test-rows", type=int, default=1000)
     given = parser.parse_args()
-    for given.name in given.only:
-        study, test = study_of(given.corpora / given.name), notelens.read(given.corpora / given.name / "test.jsonl")
+    for name in given.only:
+        given.name = name
+        study, test = (
+            study_of(given.corpora / given.name),
+            notelens.read(given.corpora / given.name / "test.jsonl"),
+        )
         test = test.take(some_documents(test, min(given.test_rows, len(test)), 0))
         found = (zero_shot if given.peer == "zero-shot" else setfit)(study, test, given)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

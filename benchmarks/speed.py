@@ -17,7 +17,15 @@ PARTS = {
     )
 }  # fmt: skip
 # These can also be run alone, with more options.
-SCRIPTS = {"reading": [], "latent": ["--tables", "speed"], "papers": ["speed"], "report": [], "review": []}
+SCRIPTS = {
+    "reading": [],
+    "latent": ["--tables", "speed"],
+    "papers": ["speed"],
+    "report": [],
+    "review": [],
+    "study_page": [],
+    "semantic_speed": [],
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

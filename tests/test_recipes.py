@@ -81,7 +81,9 @@ def test_a_text_scores_the_same_in_any_company(model, planted):
     texts = planted(900, seed=3).texts
     alone = [model.scores([text])[0] for text in texts[-7:]]
     # A fine-tuned encoder pads its batches, which changes the rounding.
-    np.testing.assert_allclose(model.scores(texts)[-7:], alone, rtol=0, atol=1e-5 * (model.recipe == "neural"))
+    np.testing.assert_allclose(
+        model.scores(texts)[-7:], alone, rtol=0, atol=1e-5 * (model.recipe == "neural")
+    )
 
 
 def test_a_narrative_gets_the_union_of_its_sentences(model):

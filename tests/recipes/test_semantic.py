@@ -13,7 +13,7 @@ from notelens import Corpus, NotelensError
 from notelens.core.codebook import Code
 from notelens.encoders import cache, running
 from notelens.encoders.meaning import embed
-from notelens.recipes.semantic import meaning
+from notelens.recipes.semantic import grounding
 
 CODEBOOK = (Code("money", "The writer worries about money."), Code("sleep", "The writer can't sleep."))
 TOPICS = {
@@ -105,7 +105,7 @@ def test_definitions_alone_find_new_wording(downloaded, kit, work, request):
 def test_the_teacher_keeps_to_its_budget_and_is_skipped_with_enough_coding(downloaded, monkeypatch):
     downloaded("english")
     assert notelens.train(study(), settings={"teacher_rows": 40}).card["chosen"]["teacher_judgements"] == 80
-    monkeypatch.setattr(meaning, "ENOUGH_EXAMPLES", 30)
+    monkeypatch.setattr(grounding, "ENOUGH_EXAMPLES", 30)
     assert notelens.train(study(is_coded=True)).card["chosen"]["teacher"] is None
 
 

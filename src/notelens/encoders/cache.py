@@ -143,6 +143,7 @@ def remembered(
         for lot in answer(missing):
             entries = {key_of[text]: value for text, value in lot.items()}
             found |= entries
-            for store in filter(None, (_memory, disk)):
-                store.put(entries)
+            _memory.put(entries)
+            if disk:
+                disk.put(entries)
     return [found[key_of[text]] for text in texts]

@@ -43,7 +43,9 @@ def _judge(model: Published, kit: Kit, definition: str, texts: list[str]) -> lis
     claim = tokenizer.split([definition])[0].windows[0]
     claim = np.append(claim[1:-1][:_LONGEST_DEFINITION], claim[-1])  # a pair has one opening marker
     classes = transformer.config["label2id"]
-    against, lean = (classes["contradiction"], _LEAN) if "contradiction" in classes else (classes["not_entailment"], 0)
+    against, lean = (
+        (classes["contradiction"], _LEAN) if "contradiction" in classes else (classes["not_entailment"], 0)
+    )
 
     def with_claim(row: Pieces) -> Pieces:
         windows = [np.concatenate([window, claim]) for window in row.windows[:_MOST_WINDOWS]]

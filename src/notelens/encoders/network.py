@@ -56,7 +56,7 @@ class Checkpoint:
     head: np.ndarray  # float32 [hidden units and a bias, each label's vote and then each one's attention]
 
 
-class Reading(NamedTuple):
+class Votes(NamedTuple):
     """Float32 tensors [rows, word pieces, labels], padded to the longest row."""
 
     votes: Any
@@ -75,7 +75,7 @@ class Network:
         self.head = torch.tensor(checkpoint.head, dtype=torch.float32, device=device())
         self.padding = self.body.config.pad_token_id or 0
 
-    def read(self, rows: Sequence[Windows]) -> Reading:
+    def read(self, rows: Sequence[Windows]) -> Votes:
         windows = [window for row in rows for window in row]
         if len(windows) <= len(rows) + _WINDOWS_AT_ONCE:
             outputs = self._outputs(windows)
@@ -88,7 +88,7 @@ class Network:
         present = _present(sizes)
         padded = outputs.new_zeros((*present.shape, outputs.shape[1])).index_put((present,), outputs)
         votes, attention = padded.chunk(2, dim=2)
-        return Reading(votes, attention.masked_fill(~present[..., None], -torch.inf))
+        return Votes(votes, attention.masked_fill(~present[..., None], -torch.inf))
 
     def _outputs(self, windows: Windows) -> Any:
         """[word pieces of all the windows, head columns]."""

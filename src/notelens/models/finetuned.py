@@ -20,7 +20,7 @@ _NEAR_THE_HIGHEST = (
 )
 
 
-class Row(NamedTuple):
+class EncodedRow(NamedTuple):
     """How the encoder read one row. Its arrays are [word pieces, labels]."""
 
     shares: np.ndarray  # of the logits
@@ -30,19 +30,19 @@ class Row(NamedTuple):
     )  # the attention before its softmax: where spans taught it, the log odds of lying in one
 
 
-def read_rows(network: Network, rows: Sequence[Pieces]) -> list[Row]:
+def read_rows(network: Network, rows: Sequence[Pieces]) -> list[EncodedRow]:
     """How the network reads each row."""
 
-    def read(group: list[Pieces]) -> list[Row]:
+    def read(group: list[Pieces]) -> list[EncodedRow]:
         reading = network.read([row.windows for row in group])
         shares, attention = reading.shares.cpu().numpy(), reading.attention.softmax(dim=1).cpu().numpy()
         arrays = shares, attention, reading.attention.cpu().numpy()
-        return [Row(*(each[at, : row.size] for each in arrays)) for at, row in enumerate(group)]
+        return [EncodedRow(*(each[at, : row.size] for each in arrays)) for at, row in enumerate(group)]
 
     return each_by_length(rows, read)
 
 
-def logits_of(rows: Sequence[Row], labels: int) -> np.ndarray:
+def logits_of(rows: Sequence[EncodedRow], labels: int) -> np.ndarray:
     return np.array([row.shares.sum(axis=0) for row in rows], np.float32).reshape(len(rows), labels)
 
 
@@ -126,7 +126,7 @@ class Encoder:
     def _pieces(self, batch: Batch) -> list[Pieces]:
         return self.tokenizer.split(batch.texts)
 
-    def _rows(self, batch: Batch) -> list[Row]:
+    def _rows(self, batch: Batch) -> list[EncodedRow]:
         return read_rows(self.network, batch.analysis(self._pieces))
 
     def _by_token(self, batch: Batch, row: int, values: np.ndarray, combine: np.ufunc) -> np.ndarray:

@@ -23,7 +23,7 @@ from notelens.models.labelled import Labelled, as_columns
 from notelens.models.migrations import current
 from notelens.models.protocol import Predictor, Regions, Weights, logistic, uses_encoder
 from notelens.models.starter import STARTER_NOTICE, starter_codebook, usable_starters
-from notelens.models.units import Documents, split_narratives
+from notelens.models.units import Joined, split_narratives
 from notelens.text.batch import Batch
 from notelens.text.language import ENGLISH_ONLY, is_mostly_foreign
 from notelens.text.lexicons.tables import WordLists
@@ -186,7 +186,7 @@ class Model:
             sentences.batch.forget()
 
     def _by_document(self, piece: Batch) -> tuple[np.ndarray, Regions]:
-        documents = Documents.of(piece)
+        documents = Joined.of(piece)
         logits, regions = self._with_regions(documents.batch)
         return documents.in_sentences(logits, self.predictor.thresholds, regions)
 

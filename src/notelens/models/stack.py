@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
 from notelens.models.kinds import pack, unpack
+from notelens.models.linear import LinearModel
 from notelens.models.protocol import Predictor, Regions, Weights, uses_encoder
 from notelens.models.regions.finder import RegionFinder
 from notelens.models.regions.negation import with_negations
@@ -46,7 +47,7 @@ class Stack:
 
     def regions(self, batch: Batch, predicted: np.ndarray) -> Regions:
         found = (
-            self.finder.find(batch, self.sources[0], predicted)
+            self.finder.find(batch, cast(LinearModel, self.sources[0]), predicted)
             if self.finder
             else self._own(batch, predicted)
         )

@@ -28,7 +28,7 @@ def narrative_length(texts: pl.Series, unit: Unit) -> int:
     return int(_FAR_LONGER * np.quantile(texts.str.len_chars().to_numpy(), 0.99))
 
 
-class Documents(NamedTuple):
+class Joined(NamedTuple):
     """A batch of sentences as one text a document, with a space between its sentences."""
 
     batch: Batch
@@ -36,7 +36,7 @@ class Documents(NamedTuple):
     places: np.ndarray  # where each sentence begins, with all the documents laid end to end
 
     @classmethod
-    def of(cls, sentences: Batch) -> "Documents":
+    def of(cls, sentences: Batch) -> "Joined":
         starts = sentences.document_starts
         texts = [" ".join(sentences.texts[first:stop]) for first, stop in pairwise(starts.tolist())]
         return cls(Batch(texts), starts, sentences.encoded[1] + np.arange(len(sentences) + 1))

@@ -23,7 +23,7 @@ from notelens.recipes.neural.finetune import averaged, batches_of, fine_tune, fr
 from notelens.recipes.neural.spans import span_bar
 from notelens.recipes.neural.targets import Targets, targets_of
 from notelens.recipes.semantic import recipe as semantic
-from notelens.recipes.semantic.meaning import Reading
+from notelens.recipes.semantic.grounding import Grounding
 from notelens.training.examples import Examples, Fitted, Folds
 from notelens.training.second_stage import Trust
 from notelens.training.settings import Setting, Settings
@@ -72,7 +72,7 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
         raise NotelensError(f"The neural recipe needs at least 2 coded {examples.unit}, to hold some out.")
     examples.check_floor()
     pretrained = open_encoder(settings["encoder"])
-    sources, reading = _other_sources(examples, settings, seed)
+    sources, grounding = _other_sources(examples, settings, seed)
     targets = targets_of(examples, pretrained.tokenizer)
     plan = plan_for(
         len(examples), targets.size(np.arange(len(examples))), pretrained.width, pretrained.layers, settings
@@ -83,8 +83,8 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     sources.append(Source(replace(Encoder.of(averaged(runs), pretrained.tokenizer), span_bar=bar), logits))
 
     trust = Trust((1 / len(sources),) * len(sources), own=_SHRINKAGE)
-    fitted = stacked(examples, sources, trust, reading and reading.pool, settings, seed, rows)
-    fitted = semantic.described(fitted, examples, reading) if reading else fitted
+    fitted = stacked(examples, sources, trust, grounding and grounding.pool, settings, seed, rows)
+    fitted = semantic.described(fitted, examples, grounding) if grounding else fitted
     partial = f"The held-out scores come from the {len(rows):,} rows that the encoder did not train on."
     return replace(
         fitted,
@@ -99,7 +99,9 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     )
 
 
-def _other_sources(examples: Examples, settings: Settings, seed: int) -> tuple[list[Source], Reading | None]:
+def _other_sources(
+    examples: Examples, settings: Settings, seed: int
+) -> tuple[list[Source], Grounding | None]:
     """Those of `semantic` where a downloaded kit can read the text, and otherwise `standard` alone."""
     if settings["encoders"] != "auto" or readers_of(examples.batch.texts):
         return semantic.fit_sources(examples, settings, seed)

@@ -1,8 +1,4 @@
-"""Fit the probe: the codebook's prior, weighed and then corrected by people's coding.
-
-The correction is a logistic regression whose weights are held near zero, so the prior, and with it the teacher,
-counts for less as coding grows.
-"""
+"""Ground a codebook in a study: encode a pool of its rows, have the teacher judge them, and form the prior."""
 
 from typing import Any, NamedTuple
 
@@ -11,26 +7,22 @@ from threadpoolctl import threadpool_limits
 
 from notelens.core import progress
 from notelens.core.codebook import Code
-from notelens.core.compute import in_threads
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.encoders.catalogue import KITS, Kit
 from notelens.encoders.entailment import Entailment
 from notelens.encoders.meaning import kit_for
-from notelens.models.probe import Probe
 from notelens.models.vector_space import VectorSpace, raw_vectors
 from notelens.recipes.semantic import pool as pools
-from notelens.recipes.semantic.prior import Prior, definition_of, likeness_weights, prior_of, starting_weights
+from notelens.recipes.semantic.prior import Prior, definition_of, likeness_weights, prior_of
 from notelens.recipes.semantic.teaching import Classroom, Student, Teacher, teach
-from notelens.solvers.dense_logistic import fit_dense
-from notelens.solvers.logistic import fit_logistic
 from notelens.stats.copies import distinct_groups
 from notelens.stats.metrics import ratio
 from notelens.text.language import ENGLISH_ONLY, is_mostly_foreign
-from notelens.training.examples import Examples, Folds
+from notelens.training.examples import Examples
 from notelens.training.settings import Setting, Settings
 
-SETTINGS = {
+GROUNDING_SETTINGS = {
     "encoders": Setting("auto", choices=("auto", *KITS)),
     "teacher": Setting("auto"),  # auto, none, or a language-model server's address
     "teacher_model": Setting(""),
@@ -43,12 +35,9 @@ _POOL_ROWS, _TAUGHT_POOL_ROWS = 2000, 6000
 _PIECES_A_LABEL, _MOST_PIECES, _ROWS_A_LABEL = 40_000, 900_000, (100, 800)
 _ROWS_FOR_A_LANGUAGE_MODEL = 200
 _FEWEST_JUDGEMENTS = 10
-_MOST_ROWS = 50_000  # that the probe learns from, to bound memory
-_PENALTY = 0.1
-_SHARED_PENALTY, _INTERCEPT_PENALTY = 10.0, 1.0
 
 
-class Reading(NamedTuple):
+class Grounding(NamedTuple):
     """The study and its codebook, as the encoders and the teacher saw them. No one's coding has moved it yet."""
 
     space: VectorSpace
@@ -59,7 +48,7 @@ class Reading(NamedTuple):
     described: dict[str, Any]  # for the model card
 
 
-def read_study(examples: Examples, settings: Settings) -> Reading:
+def ground(examples: Examples, settings: Settings) -> Grounding:
     """Encode a pool of the study's rows, and have the teacher judge it for the labels that need it."""
     by_label = {code.label: code for code in examples.study.codebook}
     codes = [by_label.get(label, Code(label)) for label in examples.labels]
@@ -93,7 +82,7 @@ def read_study(examples: Examples, settings: Settings) -> Reading:
         "teacher": teacher.name if teacher and students else None,
         "teacher_judgements": sum(each.judged for each in students.values()),
     }
-    return Reading(space, pool, rows, prior, is_helped, described)
+    return Grounding(space, pool, rows, prior, is_helped, described)
 
 
 def _teacher(settings: Settings, kit: Kit) -> Teacher | None:
@@ -119,56 +108,3 @@ def _students(teacher: Teacher, room: Classroom, wanted: list[int], settings: Se
             "so those go by likeness to their definitions alone."
         )
     return answered
-
-
-def fit_probe(examples: Examples, reading: Reading, folds: Folds) -> tuple[Probe, np.ndarray]:
-    """The probe, and each example's logits from one that was fitted without its fold."""
-    coded = np.flatnonzero(examples.is_coded)
-    used = np.sort(np.random.default_rng(0).permutation(coded)[:_MOST_ROWS])
-    rows = reading.space.rows([examples.batch.texts[row] for row in used])
-    weights = examples.weights[used]
-    # Weights that fewer writers moved would point at their rows.
-    may_learn = examples.writers_with_labels(used) >= examples.features.floor
-    logits = np.zeros(examples.gold.shape, np.float32)
-
-    def fit(fold: int) -> np.ndarray:
-        own = slice(None) if fold < 0 else folds.numbers[used] != fold
-        return _corrected(reading.prior, rows[own], examples.gold[used][own], weights[own], may_learn)
-
-    with threadpool_limits(1, "blas"), progress.task("Learning from meaning", len(folds) + 1) as advance:
-        matrices = []
-        for matrix in in_threads(fit, range(-1, len(folds))):
-            matrices.append(matrix)
-            advance(1)
-        for fold, matrix in enumerate(matrices[1:]):
-            logits[used[folds.numbers[used] == fold]] = rows[folds.numbers[used] == fold] @ matrix
-        unused = np.setdiff1d(coded, used)
-        for part in np.array_split(unused, 1 + len(unused) // _POOL_ROWS):
-            logits[part] = reading.space.rows([examples.batch.texts[row] for row in part]) @ matrices[0]
-    return Probe(reading.space, matrices[0]), logits
-
-
-def _corrected(
-    prior: Prior, rows: np.ndarray, gold: np.ndarray, weights: np.ndarray, may_learn: np.ndarray
-) -> np.ndarray:
-    kinds, labels = len(prior.evidence), gold.shape[1]
-    sample = slice(None, None, 1 + len(rows) // _POOL_ROWS)  # enough for so few weights
-    evidence = (rows[sample] @ np.hstack(prior.evidence)).reshape(-1, kinds, labels).transpose(1, 0, 2)
-    columns = np.concatenate([evidence, np.ones_like(evidence[:1])]).reshape(kinds + 1, -1)
-    starting = (rows[sample] @ prior.matrix(starting_weights())).ravel()
-    penalty = np.append(np.full(kinds, _SHARED_PENALTY), _INTERCEPT_PENALTY)
-    moved = fit_logistic(columns, gold[sample].ravel(), penalty, starting, weights=weights[sample].ravel())
-    matrix = prior.matrix(starting_weights() + moved[:-1])
-    matrix[-1] += moved[-1]
-    offsets = rows @ matrix
-    for label in range(labels):
-        ones, penalty = np.ones((1, len(rows)), np.float32), np.array([_INTERCEPT_PENALTY])
-        shift = fit_logistic(
-            ones, gold[:, label], penalty, offsets[:, label].copy(), weights=weights[:, label].copy()
-        )
-        matrix[-1, label] += shift[0]
-        offsets[:, label] += shift[0]
-    matrix[:, may_learn] += fit_dense(
-        rows, gold[:, may_learn], weights[:, may_learn], offsets[:, may_learn], _PENALTY
-    )
-    return matrix

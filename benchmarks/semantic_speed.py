@@ -1,0 +1,94 @@
+"""The speed of `semantic` with the English kit, beside sentence-transformers (`pip install sentence-transformers`).
+
+To try a processor without AVX-512, set ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2 MKL_ENABLE_INSTRUCTIONS=AVX2.
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+import numpy as np
+from measure import command, duration, quickest, table
+
+import notelens
+from notelens.encoders import cache, meaning
+from notelens.encoders.backend import fast_precision, torch
+from notelens.encoders.catalogue import DEBERTA, MPNET
+
+LETTER = Path(__file__).parent.parent / "examples/letters/to-my-son.txt"
+
+
+def uncached(work):
+    cache._memory = cache._Memory()
+    return quickest(work, repeats=1)
+
+
+def encoding(corpora, rows):
+    from sentence_transformers import SentenceTransformer
+
+    peers = [
+        SentenceTransformer(each.name, model_kwargs={"dtype": torch.float32}) for each in (MPNET, DEBERTA)
+    ]
+    starter = notelens.load()
+    for warm in (starter.predict, *(peer.encode for peer in peers)):
+        warm(["A first call reads the weights."])
+    for name, count in (("goemotions", rows), ("hoc", rows // 2)):
+        corpus = notelens.read(corpora / name / "dev.jsonl").take(np.arange(count))
+        texts = corpus.texts
+        first, second = (
+            quickest(lambda peer=peer, texts=texts: peer.encode(texts), repeats=1) for peer in peers
+        )
+        ours, labelling = (
+            uncached(lambda texts=texts: meaning.embed(texts)),
+            uncached(lambda corpus=corpus: starter.label(corpus)),
+        )
+        yield (
+            name,
+            "Encoding with MPNet",
+            f"{count / ours:.0f}",
+            f"{count / first:.0f}",
+            f"{first / ours:.1f}x",
+        )
+        both = first + second
+        yield (
+            name,
+            "`label`, against encoding with both",
+            f"{count / labelling:.0f}",
+            f"{count / both:.0f}",
+            f"{both / labelling:.1f}x",
+        )
+
+
+def retraining(corpora, folder):
+    corpus = notelens.read(corpora / "goemotions/train.jsonl").take(np.arange(5000))
+    with cache.kept_in(folder):
+        for recipe in ("standard", "semantic"):
+            notelens.train(corpus, recipe)
+            yield recipe, duration(quickest(lambda recipe=recipe: notelens.train(corpus, recipe), budget=6))
+
+
+def commands():
+    with tempfile.TemporaryDirectory() as scratch:
+        for title in ("`label` on one letter", "The same again, from the cache"):
+            yield title, command("label", LETTER, NOTELENS_CACHE=scratch)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--rows", type=int, default=400)
+    parser.add_argument("--cache", type=Path)
+    parser.add_argument("--encoding-only", action="store_true")
+    given = parser.parse_args()
+    header = ("Text", "Work", "Ours", "sentence-transformers", "Ratio")
+    table(f"Rows a second, in {fast_precision()}", header, encoding(given.corpora, given.rows))
+    if not given.encoding_only:
+        table(
+            "Training on 5,000 rows, vectors cached",
+            ("Recipe", "Time"),
+            retraining(given.corpora, given.cache),
+        )
+        table("Commands", ("Command", "Time, peak memory"), commands())
