@@ -165,3 +165,11 @@ def test_more_combinations_than_can_be_protected_are_refused():
     corpus = Corpus.from_texts(row.astype(str), labels=[["x"], []] * 6000, a=row % 120, b=row // 120)
     with pytest.raises(ValueError, match="12,000 combinations"):
         prevalence(corpus, by=["a", "b"])
+
+
+@pytest.mark.parametrize(("both", "is_hidden"), [(0, False), (4, True), (15, False)])
+def test_two_children_less_their_parent_do_not_give_a_small_overlap_away(both, is_hidden):
+    labels = [["a"]] * 40 + [["b"]] * 30 + [["a", "b"]] * both + [[]] * 100
+    frame = Corpus.from_texts(list(map(str, range(len(labels)))), labels=labels).frame
+    cells = prevalence(Corpus(frame, (Code("a", parent="p"), Code("b", parent="p"))))["labels"]
+    assert [cells[label]["hidden"] for label in "pab"] == [is_hidden, False, False]

@@ -14,7 +14,8 @@ from notelens.findings import odds, shares
 from notelens.findings.labels import nameable, study_labels, with_parents
 from notelens.findings.prepared import Prepared, weigh
 from notelens.findings.scoring import Scoring, score_study
-from notelens.models.model import STARTER_NOTICE, Model, load, starter_codebook
+from notelens.models.model import Model, load
+from notelens.models.starter import STARTER_NOTICE, starter_codebook
 from notelens.recipes.train import train
 from notelens.stats.covariates import covariates
 from notelens.stats.design import Design, find_design

@@ -7,7 +7,8 @@ import numpy as np
 from notelens.core.codebook import ancestors
 from notelens.core.corpus import Corpus
 from notelens.findings.scoring import score_names
-from notelens.models.model import Model, starter_codebook
+from notelens.models.model import Model
+from notelens.models.starter import starter_codebook
 from notelens.stats.copies import distinct_groups
 from notelens.stats.disclosure import is_small, writers_with
 from notelens.stats.tally import Predictions

@@ -11,7 +11,7 @@ import numpy as np
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
 from notelens.stats.columns import MISSING, grouped_values, kind_of, months_in, numbers_in
-from notelens.stats.formula import INTERCEPT, Variable, parse_formula, quoted  # noqa: F401
+from notelens.stats.formula import INTERCEPT, Variable, parse_formula
 from notelens.stats.units import Grouping, unit_numbers
 
 # Each needs its own five or more coded writers on either side of a label, so more can't be meant.

@@ -69,7 +69,7 @@ def withhold(
             if below[label].any():
                 members = (each[atoms] & counted[:, label] for each in cells)
                 hidden[:, label] |= [
-                    _tells_of_a_child(flags[chosen], units.clusters[chosen], label, below[label], secret)
+                    _tells_of_a_child(flags[chosen], units.clusters[chosen], label, below, secret)
                     for chosen, secret in zip(members, hidden, strict=True)
                 ]
             hidden[:, label] = protect(cells, [side.column(label) for side in sides], hidden[:, label])
@@ -100,11 +100,17 @@ def withhold(
 def _tells_of_a_child(
     flags: np.ndarray, writers: np.ndarray, parent: int, below: np.ndarray, hidden: np.ndarray
 ) -> bool:
-    """Whether a parent's count in one cell, less its shown children's, is small or is a hidden child's."""
-    rest = flags[:, parent] & ~flags[:, below & ~hidden].any(axis=1)
-    secret = flags[:, below & hidden]
-    is_a_child = rest.any() and (secret == rest[:, None]).all(axis=0).any()
-    return bool(secret.any() and (is_a_child or is_small(writers_with(rest[:, None], writers))[0]))
+    """Whether a parent's count in one cell, beside its shown children's, tells of a small or a hidden count.
+
+    The difference is what the hidden children add, or where they add nothing, the shown ones' overlap.
+    """
+    shown, secret = below[parent] & ~hidden, flags[:, below[parent] & hidden]
+    times = flags[:, shown & ~below[shown].any(axis=0)].sum(axis=1)
+    rest = flags[:, parent] & (times == 0)
+    few_add, few_overlap = is_small(writers_with(np.c_[rest, times > 1], writers))
+    if not rest.any():
+        return bool(few_overlap)
+    return bool(secret.any() and (few_add or (secret == rest[:, None]).all(axis=0).any()))
 
 
 def _is_solvable(
