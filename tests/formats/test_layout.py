@@ -33,6 +33,7 @@ def test_lines_above_the_header_and_a_repeated_one(table, rows_of):
         ["a", "One.", "x"],
         header,
         ["b", "Two.", "y"],
+        ["Source: the family"],
     ]
     assert [row["doc"] for row in rows_of(table(rows))] == ["a", "b"]
 

@@ -8,6 +8,7 @@ from notelens.formats.frames import MIXED, to_json
 
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "<na>", "null"])  # as R, pandas and Excel write a blank
 EXCEL_ERRORS = ("#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#N/A")
+_NO_NUMBER = MISSING | {error.lower() for error in EXCEL_ERRORS} | {"."}
 _LOOKED_AT = 2_000  # cells that tell what kind a column is
 # Three words, a word and a sentence's end, or four characters of a script that has no spaces.
 _PROSE = r"\pL\S*\s+\S+\s+\S*\pL|\pL{2}[.!?…。！？]+\W?\s*$|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}"
@@ -90,7 +91,7 @@ class Types:
         for part in (cells.head(200), cells.slice(200)):  # the first cells settle most columns as text
             if self.possible:
                 values = stripped(part.unique()).drop_nulls()
-                filled = without(values).drop_nulls()
+                filled = without(values, _NO_NUMBER).drop_nulls()
                 self.is_empty &= values.is_empty()
                 self.is_missing &= filled.is_empty()
                 self.possible = [kind for kind in self.possible if filled.str.contains(_TYPES[kind]).all()]
@@ -101,6 +102,6 @@ class Types:
             return pl.Series(cells.name, [], pl.Null).extend_constant(None, len(cells))
         if self.is_missing or not self.possible:
             return stripped(cells)
-        cells = without(cells).str.strip_chars()
+        cells = without(cells, _NO_NUMBER).str.strip_chars()
         kind = self.possible[0]
         return cells.str.to_lowercase() == "true" if kind == pl.Boolean else cells.cast(kind)

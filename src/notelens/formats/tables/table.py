@@ -13,6 +13,7 @@ from notelens.formats.input import Input
 # When streaming, a layout is settled on this much of a table, and only a larger one is parsed more than once.
 HELD_BYTES = 32 << 20
 _TOTAL = r"^(?i:(?:grand )?totals?|sum):?[\d\s.,%]*\d[\s%]*$"
+_FOOTNOTE = r"^(?:```|(?i:source|notes?):\s)"
 
 
 @dataclass(eq=False)
@@ -84,7 +85,7 @@ class Table:
         return blocks if self.typed else map(self._without_furniture, blocks)
 
     def _without_furniture(self, block: pl.DataFrame) -> pl.DataFrame:
-        """Drop empty rows, the header where it is repeated, and a row of totals."""
+        """Drop empty rows, the header where it is repeated, a row of totals and a footnote."""
         cells = [each for each in block if each.name != ROW]
         if not cells:
             return block.clear()
@@ -96,7 +97,9 @@ class Table:
         line = pl.concat_str(pl.exclude(ROW), separator=" ", ignore_nulls=True).str.strip_chars()
         same = [pl.col(each.name).str.strip_chars() == each.name for each in cells]
         is_header = pl.all_horizontal(same).fill_null(False) & (len(cells) > 1)
+        is_alone = pl.sum_horizontal(pl.exclude(ROW).is_not_null()) == 1
+        is_footnote = is_alone & line.str.contains(_FOOTNOTE) & (pl.col(ROW) == block[ROW][-1])
         if len(totals := doubtful.filter(line.str.contains(_TOTAL))[ROW]):
             self.infile.note(f"row {totals[0]} is a row of totals, and was left out.")
-        unwanted = pl.concat([totals, doubtful.filter((line == "") | is_header)[ROW]])
+        unwanted = pl.concat([totals, doubtful.filter((line == "") | is_header | is_footnote)[ROW]])
         return block.filter(~pl.col(ROW).is_in(unwanted.implode()))
