@@ -138,6 +138,14 @@ def test_files_are_corrected_by_pointing_and_their_words_stay_text(tab, check, s
     tab.get_by_text("Not right?").click()
     check("13 documents by 4 people")
     tab.get_by_label("Name of the study").fill("Ward letters")
+
+    def answer_late(route):
+        """As for a large study: the page sees the emptied draft before it hears that the study is made."""
+        response = route.fetch()
+        expect(tab.get_by_text("Together")).to_be_hidden(timeout=LONG)
+        route.fulfill(response=response)
+
+    tab.route("**/finish-draft", answer_late)
     press(tab, "Create the study")
     shows(tab, "Where the study stands")
     assert notelens.read(start.studies / "Ward letters.review").frame["person"].drop_nulls().n_unique() == 4

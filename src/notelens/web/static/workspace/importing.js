@@ -69,11 +69,7 @@ function DropZone({ suffixes, onAdded }) {
   </section>`;
 }
 
-function Finish({ seen, name, isReady, onAnswer, onDone }) {
-  const work = useWork();
-  const form = useRef();
-  const finish = () =>
-    work.isBusy || work.start("finish-draft", { name: form.current.elements.title?.value ?? "" }).then(onDone);
+function Finish({ seen, name, isReady, onAnswer, onFinish }) {
   const waiting = seen.inputs.filter((input) => input.question || input.error).length;
   const plea = `${counted(waiting, "file")} above ${waiting > 1 ? "need" : "needs"} your answer first.`;
   return html`<${Card} title="Together" kind=${seen.understood ? "next" : "asking"}>
@@ -84,7 +80,7 @@ function Finish({ seen, name, isReady, onAnswer, onDone }) {
     }
     <${Problem}>${seen.error}<//>
     <${Notes} notes=${seen.notes} />
-    <form ref=${form} class="row" onSubmit=${submitting(finish)}>
+    <form class="row" onSubmit=${submitting(({ title }) => onFinish(title?.value ?? ""))}>
       ${
         name !== undefined &&
         html`<label class="grow">Name of the study
@@ -94,7 +90,6 @@ function Finish({ seen, name, isReady, onAnswer, onDone }) {
       <button class="primary"
         disabled=${!isReady || !seen.understood}>${name === undefined ? "Add to the study" : "Create the study"}</button>
     </form>
-    <${Progress} work=${work} onAgain=${finish} />
   <//>`;
 }
 
@@ -102,10 +97,18 @@ function Finish({ seen, name, isReady, onAnswer, onDone }) {
 export function Importing({ name, onDone }) {
   const { answer: draft, refresh } = useAnswer("draft");
   const look = useResult("look", draft?.inputs ? {} : null, draft?.version);
-  const { run, error } = useAction();
-  const change = (path, body) => run(() => post(path, body).then(refresh));
+  // Watched from here, since the draft empties, and its cards go, before the work is reported done.
+  const finishing = useWork();
+  const finish = (started) => started.then((result) => result && refresh().then(() => onDone(result)));
+  const [error, setError] = useState("");
+  const changes = useRef(Promise.resolve());
+  function change(path, body) {
+    setError("");
+    changes.current = changes.current.then(() => post(path, body)).then(refresh, ({ message }) => setError(message));
+  }
   const answer = (key, body) => change("answer", { key, ...body });
   const seen = draft?.inputs > 0 && look.result;
+  const isReady = !look.isBusy && seen?.version === draft?.version;
   return (
     draft &&
     html`
@@ -121,9 +124,10 @@ export function Importing({ name, onDone }) {
     }
     ${
       seen &&
-      html`<${Finish} seen=${seen} name=${name} isReady=${!look.isBusy && seen.version === draft.version} onAnswer=${answer}
-      onDone=${(result) => result && refresh().then(() => onDone(result))} />`
+      html`<${Finish} seen=${seen} name=${name} isReady=${isReady} onAnswer=${answer}
+      onFinish=${(title) => finishing.isBusy || finish(finishing.start("finish-draft", { name: title }))} />`
     }
+    <${Progress} work=${finishing} onAgain=${() => finish(finishing.again())} />
     ${
       draft.inputs > 0 &&
       html`<p><button class="link" onClick=${() => change("clear-draft")}>Remove all these files</button></p>`

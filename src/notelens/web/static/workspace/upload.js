@@ -34,7 +34,7 @@ function* parcels(files) {
   for (const { name, file } of files) {
     let offset = 0;
     do {
-      const content = file.slice(offset, offset + room);
+      const content = !offset && file.size <= room ? file : file.slice(offset, offset + room);
       parcel.push({ name, offset, size: content.size, content });
       offset += content.size;
       room -= content.size;
