@@ -39,7 +39,7 @@ def test_only_what_changed_in_the_input_is_asked_about(serve, visit, save):
     tab = visit(review)
     tab.click("nav >> text=Changed 2")
     tab.shows("a", 1)
-    expect(tab.find(".remarks q")).to_have_text(["I am sory, a."])
+    expect(tab.find(".remarks :is(del, ins)")).to_have_text(["sory,", "sorry,"])
     tab.press("Enter")
     tab.says("#absent", "no longer in your input")
     tab.click("#absent [data-command=remove]")

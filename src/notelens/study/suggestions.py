@@ -15,6 +15,7 @@ from notelens.study.reviewrows import SENTENCE
 
 MOST_MISSES, LEAST_SCORE = 3, 0.03  # of the labels that are explained though not suggested
 FEATURES_ASKED, MOST_SHOWN, LEAST_SHARE = 30, 6, 0.1  # the last is of the strongest feature's weight
+_ENOUGH = f"{FEWEST_EXAMPLES} examples in all"  # said of a label so rare that the model leaves it out
 CLEAR_GAIN = 0.02  # of F1; about the noise between two splits of a few hundred documents
 
 
@@ -93,7 +94,7 @@ def model_status(learner: Learner, labels: list[Label]) -> dict[str, Any]:
     """Each label's held-out figures and where its suggestions come from, and a `summary` in words."""
     learned, given = learner.learned, learner.given
     given_name = "the starter model" if given and given.is_starter else "the model you gave"
-    cards: dict[str, dict[str, Any]] = {label.key: {} for label in labels}
+    cards: dict[str, dict[str, Any]] = {label.key: {"needs": _ENOUGH} for label in labels}
     for name, card in learned.model.card["labels"].items() if learned.model else ():
         shown = ["examples", "verdict", *(("precision", "recall", "f1") if card["gold"] else ())]
         cards[learned.lesson.keys[name]] = {figure: card[figure] for figure in shown} | {

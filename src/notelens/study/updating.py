@@ -40,7 +40,7 @@ class Changes:
             ),
             (
                 self.absent,
-                "The input no longer has {}. They stay in the study unless you remove them under “Changed”.",
+                "The input no longer has {}. Nothing is removed until you say so, under “Changed”.",
             ),
         )
         return [form.format(listed(names)) for names, form in kinds if names] + self.notes

@@ -55,7 +55,7 @@ export async function why() {
 function drawModel(gains) {
   const { labels, verdicts } = state.status.model;
   const row = ({ key, name }) => {
-    const { examples = 0, precision, recall, f1, verdict = "–", needs, source = "–" } = labels[key] ?? {};
+    const { examples = "–", precision, recall, f1, verdict = "–", needs, source = "–" } = labels[key] ?? {};
     const gain = key in gains ? Math.round(100 * gains[key]).toLocaleString("en", { signDisplay: "exceptZero" }) : "–";
     const cells = [
       String(examples),

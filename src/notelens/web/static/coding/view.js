@@ -49,12 +49,29 @@ export function chip(key, kind, onDrop) {
 export const voteText = ({ coder, labels }) => `${coder ?? "The input"}: ${namesOf(labels) || "nothing applies"}`;
 const memo = ({ author, text }) => make("p", { class: "memo", dir: "auto" }, make("bdi", {}, `${author}: `), text);
 
-function remarks({ unknown, was, memos, votes, disputed, is_settled: isSettled }) {
+// The old text, with the stretch that differs struck out and the new one beside it.
+function difference(was, text) {
+  const [old, now] = [was, text].map((each) => each.trim().split(/\s+/));
+  const shared = (one, other) => [...one, null].findIndex((word, at) => word !== other[at]);
+  const start = shared(old, now);
+  const end = shared(old.slice(start).reverse(), now.slice(start).reverse());
+  const stretch = (tag, words) =>
+    start < words.length - end && make(tag, {}, words.slice(start, words.length - end).join(" "));
+  const parts = [
+    old.slice(0, start).join(" "),
+    stretch("del", old),
+    stretch("ins", now),
+    old.slice(old.length - end).join(" "),
+  ];
+  return parts.filter(Boolean).flatMap((part) => [" ", part]);
+}
+
+function remarks({ text, unknown, was, memos, votes, disputed, is_settled: isSettled }) {
   const vote = (each, place) =>
     make("button", { "data-command": "takeVote", "data-label": place, title: "Settle it so" }, voteText(each));
   return [
     votes && (disputed.length > 0 || isSettled) && make("div", { class: "votes" }, votes.map(vote)),
-    was !== null && make("p", { dir: "auto" }, "Coded as: ", make("q", {}, was)),
+    was !== null && make("p", { dir: "auto" }, "Since it was coded:", difference(was, text)),
     unknown.length > 0 && make("p", {}, `Not yet checked for ${namesOf(unknown)}`),
     ...memos.map(memo),
   ].filter(Boolean);
@@ -122,7 +139,7 @@ function drawQueue() {
   const shown = state.document;
   const isExplained = ["sample", "catch-up", "changed"].includes(state.queue);
   const note = shown?.problem ? `No suggestions. ${shown.problem}` : !isExplained && BLIND_NOTES[shown?.blind];
-  byId("queue-note").textContent = shown ? note || QUEUE_NOTES[state.queue] : "";
+  byId("queue-note").textContent = shown && !shown.is_absent ? note || QUEUE_NOTES[state.queue] : "";
 }
 
 export function drawCursor() {
