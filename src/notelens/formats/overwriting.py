@@ -40,7 +40,7 @@ def check(target: Path, inputs: Sequence[Path], carries_coding: bool) -> None:
         with suppress(NotelensError):  # reading will report it
             found = find_inputs(inputs, ReadOptions())
     for each in found:
-        files = [*each.documents.values(), *each.concepts.values()] or [each.path]
+        files = [*each.documents.values(), *each.concepts.values()] or [str(each.path)]
         if any(Path(file).exists() and target.samefile(file) for file in files):
             raise NotelensError(f"{target} is also an input, as part of a folder. Choose another name.")
     is_uncoded = bool(found) and all(each.documents and not each.concepts for each in found)

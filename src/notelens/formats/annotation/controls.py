@@ -51,7 +51,8 @@ class Controls:
         """The annotation's `labels`, and its `spans`, `unknown` and `memo` if it has any."""
         results = annotation.get("result") or ()
         labelled = {each.get("id") for each in results if each.get("type") in _REGIONS}
-        names, spans, memos = [], [], []
+        names: list[str] = []
+        spans, memos = [], []
         answered: dict[str, bool | None] = {}
         for result in results:
             kind, value = result.get("type"), result.get("value") or {}

@@ -24,7 +24,7 @@ def case_codes(root: Element) -> dict[str, int]:
     """The codes that stand for a case, as NVivo's and a focus group's speakers do: the case's number by GUID."""
     names = {guid(code): code.get("name") for code in root.iter("Code")}
     uses = Counter(map(target, root.iterfind("Cases/Case/CodeRef")))
-    found = {}
+    found: dict[str, int] = {}
     for number, case in enumerate(root.iterfind("Cases/Case")):
         linked = [key for key in map(target, case.iterfind("CodeRef")) if uses[key] == 1]
         own = [key for key in linked if case.get("name") in (None, "", names.get(key))]

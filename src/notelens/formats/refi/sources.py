@@ -96,9 +96,9 @@ class Sources:
             for key, member in used.items()
         }
         found: dict[str, list[str]] = {}
-        for holder, key in pairs:
-            if holder and texts.get(key):
-                found.setdefault(holder, []).append(texts[key])
+        for owner, key in pairs:
+            if owner and texts.get(key):
+                found.setdefault(owner, []).append(texts[key])
         return found
 
     def _text(self, holder: Element, member: zipfile.ZipInfo | None) -> tuple[str, bool]:
