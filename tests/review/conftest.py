@@ -120,7 +120,7 @@ class Client:
     def rows(self, *columns):
         frame = notelens.read(self.path).frame
         return frame.select(
-            name if name in frame.columns else pl.lit(None).alias(name) for name in columns
+            name if name in frame.columns else pl.repeat(None, pl.len()).alias(name) for name in columns
         ).rows()
 
 

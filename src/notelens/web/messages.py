@@ -107,7 +107,7 @@ class MergeLabel(OldLabel):
     into: str
 
 
-class Draw(BaseModel):
+class SampleSize(BaseModel):
     size: int
 
 

@@ -43,7 +43,7 @@ def routes(study: Study) -> APIRouter:
         return {}
 
     @router.post("/draw-sample")
-    def draw(asked: messages.Draw) -> dict:
+    def draw(asked: messages.SampleSize) -> dict:
         study.draw_sample(asked.size)
         return {}
 
