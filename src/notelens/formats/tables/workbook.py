@@ -18,7 +18,7 @@ from notelens.formats.frames import stack
 from notelens.formats.tables import flat
 from notelens.formats.tables.columns import CHECKED, CODEBOOK_SHEET, SCORE, TO_CHECK
 from notelens.formats.tables.namecells import NONE, UNREAD
-from notelens.formats.tables.sheet_xml import write_filled
+from notelens.formats.tables.workbook_rows import write_filled
 
 MAX_ROWS, MAX_CHARACTERS = 1_048_575, 32_767
 _WIDTHS = {"text": 80, "labels": 30, TO_CHECK: 30, CHECKED: 12, "doc": 16}
