@@ -6,11 +6,22 @@ from typing import TYPE_CHECKING, Any
 from notelens.core.errors import NotelensError
 
 if TYPE_CHECKING:
-    from notelens.api import Model, cross_label, load, read, train, write
+    from notelens.api import Model, cached_in, cross_label, download, load, read, train, write
     from notelens.core.corpus import Corpus
 
-__version__ = "0.1.0"
-__all__ = ["Corpus", "Model", "NotelensError", "cross_label", "load", "read", "train", "write"]
+__version__ = "0.2.0"
+__all__ = [
+    "Corpus",
+    "Model",
+    "NotelensError",
+    "cached_in",
+    "cross_label",
+    "download",
+    "load",
+    "read",
+    "train",
+    "write",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,12 +5,14 @@ from typing import Any
 
 from notelens.core.corpus import Corpus, as_corpus
 from notelens.core.files import PathLike
+from notelens.encoders.cache import kept_in as cached_in
+from notelens.encoders.downloads import download
 from notelens.formats import reading, writing
 from notelens.formats.options import ReadOptions
 from notelens.models.model import Model, load
 from notelens.recipes.train import cross_label, train
 
-__all__ = ["Corpus", "Model", "cross_label", "load", "read", "train", "write"]
+__all__ = ["Corpus", "Model", "cached_in", "cross_label", "download", "load", "read", "train", "write"]
 
 
 def read(*inputs: Any, layout: PathLike | None = None, **options: Any) -> Corpus:

@@ -9,6 +9,7 @@ import polars as pl
 
 from notelens.formats.frames import ROW, guarded, stack
 from notelens.formats.input import Input
+from notelens.formats.tables import columns
 
 # When streaming, a layout is settled on this much of a table, and only a larger one is parsed more than once.
 HELD_BYTES = 32 << 20
@@ -87,19 +88,22 @@ class Table:
     def _without_furniture(self, block: pl.DataFrame) -> pl.DataFrame:
         """Drop empty rows, the header where it is repeated, a row of totals and a footnote."""
         cells = [each for each in block if each.name != ROW]
-        if not cells:
+        if not cells or block.is_empty():
             return block.clear()
         widest = max(cells, key=lambda each: each.head(1_000).str.len_bytes().sum())
         is_blank = widest.str.strip_chars().fill_null("") == ""
-        doubtful = block.filter(is_blank | widest.eq_missing(widest.name))
-        if doubtful.is_empty():
-            return block
+        doubtful = block.filter(is_blank | widest.eq_missing(widest.name) | (block[ROW] == block[ROW].last()))
         line = pl.concat_str(pl.exclude(ROW), separator=" ", ignore_nulls=True).str.strip_chars()
         same = [pl.col(each.name).str.strip_chars() == each.name for each in cells]
         is_header = pl.all_horizontal(same).fill_null(False) & (len(cells) > 1)
-        is_alone = pl.sum_horizontal(pl.exclude(ROW).is_not_null()) == 1
+        is_alone = (pl.sum_horizontal(pl.exclude(ROW).is_not_null()) == 1) & (len(cells) > 2)
+        is_alone &= pl.col(cells[0].name).is_not_null() & (columns.rank("text", cells[0].name) is None)
         is_footnote = is_alone & line.str.contains(_FOOTNOTE) & (pl.col(ROW) == block[ROW][-1])
-        if len(totals := doubtful.filter(line.str.contains(_TOTAL))[ROW]):
+        if len(
+            totals := doubtful.filter(
+                line.str.contains(_TOTAL), pl.col(widest.name).str.strip_chars().fill_null("") == ""
+            )[ROW]
+        ):
             self.infile.note(f"row {totals[0]} is a row of totals, and was left out.")
         unwanted = pl.concat([totals, doubtful.filter((line == "") | is_header | is_footnote)[ROW]])
         return block.filter(~pl.col(ROW).is_in(unwanted.implode()))

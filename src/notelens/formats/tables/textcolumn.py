@@ -42,6 +42,7 @@ def candidates(table: Table) -> list[str]:
 def _is_writing(cells: pl.Series) -> bool:
     role = columns.role_of(cells.name)
     if role not in (None, "text", "definition") or cells.name.lower() in (
+        "definition",
         "spans",
         "unknown",
         columns.TO_CHECK,
