@@ -20,7 +20,7 @@ from notelens.formats.settling import Settled, settle
 from notelens.formats.tables import blanks
 from notelens.formats.tables.cells import as_text
 from notelens.formats.tables.layout import LABEL_ROLES, Layout
-from notelens.formats.understood import Tally
+from notelens.formats.understood import ReadCounts
 
 ROLES = ("text", "doc", "person", "coder", "labels", "metadata")  # those that a user can give a column
 _LONGEST_CELL = 500  # characters shown
@@ -91,7 +91,7 @@ def _shown(each: Settled, frame: pl.DataFrame | None, rows: int) -> Preview:
     elif frame is not None and each.layout.kind == "cases":
         understood = f"A case sheet of {frame.height:,} rows, with {len(each.layout.labels):,} labels."
     elif frame is not None:
-        understood = Tally().add(Corpus(frame, unit=infile.known_unit)).line([infile])
+        understood = ReadCounts().add(Corpus(frame, unit=infile.known_unit)).line([infile])
     is_question = isinstance(error, Ambiguity)
     return Preview(
         str(infile.path),

@@ -20,7 +20,7 @@ from notelens.formats.registry import READERS
 from notelens.formats.settling import Settled, explained, settle
 from notelens.formats.spellings import Spellings, label_key
 from notelens.formats.tables import blanks, columns, native_rows
-from notelens.formats.understood import Tally, describe
+from notelens.formats.understood import ReadCounts, describe
 
 DEFAULTS = ReadOptions()
 COMPARED_BYTES = 256 << 20  # several inputs that are no larger are held whole, even when read in batches
@@ -68,12 +68,12 @@ def _size(each: Settled) -> int:
 
 def _read(found: list[Settled], sure: bool) -> Corpus:
     corpus = combined({each: stack(list(frames_of(each, sure))) for each in found}, sure)
-    log.info(Tally().add(corpus).line([each.infile for each in found]))
+    log.info(ReadCounts().add(corpus).line([each.infile for each in found]))
     return corpus
 
 
 def _streamed(found: list[Settled], texts: list[Settled], rows: int) -> Iterator[Corpus]:
-    spellings, tally = Spellings(code.label for code in _codebook(found)), Tally()
+    spellings, tally = Spellings(code.label for code in _codebook(found)), ReadCounts()
     frames = overlap.combine({each.infile: partial(_streamed_frames, each, found) for each in texts})
     for frame in rebatched(frames, rows):
         batch = _corpus(frame, found, spellings)

@@ -154,7 +154,7 @@ def _as_highlights(held: Held, base: Settled, other: Settled, documents: list[st
     infile.unit = base.infile.unit
     infile.note(f"its passages label the sentences of {base.infile.path} that they touch.")
     is_coded = frame["doc"].is_in(documents).fill_null(False)
-    marks = np.where(is_coded, blanks.Mark.LABELS, blanks.Mark.BLANK)
+    marks = np.where(is_coded, blanks.Filling.LABELS, blanks.Filling.BLANK)
     read, doubt = blanks.settle(marks, blanks.readers_of(frame.select("doc")), infile)
     if sure and infile.doubt and doubt.any():
         raise infile.doubt

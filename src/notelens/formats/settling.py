@@ -12,7 +12,7 @@ from notelens.formats.registry import FRAMES, TABLES
 from notelens.formats.tables import codetables, columns, flags, layout, table, textcolumn
 from notelens.formats.tables.header import UNNAMED
 from notelens.formats.tables.layout import LABEL_ROLES, Layout
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 
 @dataclass(eq=False)
@@ -21,7 +21,7 @@ class Settled:
 
     infile: Input
     layout: Layout = field(default_factory=Layout)
-    table: Table | None = None
+    table: InputTable | None = None
     error: NotelensError | None = None
 
 
@@ -78,7 +78,7 @@ def _kept(each: Settled, inputs: int) -> Iterator[None]:
             each.table.release()
 
 
-def tables_in(infile: Input) -> list[Table]:
+def tables_in(infile: Input) -> list[InputTable]:
     """A table for each sheet of an input, or none if it is not in a format of tables."""
     module = FRAMES if infile.frame is not None else TABLES.get(infile.path.suffix.lower())
     if infile.documents or module is None:
@@ -113,7 +113,7 @@ def _open(each: Settled, is_alone: bool) -> None:
             )
 
 
-def _is_named(one: Table) -> bool:
+def _is_named(one: InputTable) -> bool:
     """True of the sheet that the options point to."""
     options = one.infile.options
     if options.sheet:
@@ -123,7 +123,7 @@ def _is_named(one: Table) -> bool:
     )
 
 
-def _sheet(tables: list[Table], infile: Input, has_codebook: bool) -> Table | None:
+def _sheet(tables: list[InputTable], infile: Input, has_codebook: bool) -> InputTable | None:
     """The one sheet of data. A sheet with only "Notes" at its top is about the data."""
     if len(tables) == 1 and not has_codebook:
         return tables[0]
@@ -148,7 +148,7 @@ def _sheet(tables: list[Table], infile: Input, has_codebook: bool) -> Table | No
     return next(iter(found or (() if has_codebook else headed or tables)), None)
 
 
-def _quotations_by_code(sheets: list[Table]) -> Table | None:
+def _quotations_by_code(sheets: list[InputTable]) -> InputTable | None:
     """ATLAS.ti can give each code a sheet, and repeats a quotation's row on the sheets of all its codes."""
     names = sheets[0].names
     if not {"ID", "Quotation Content", "Codes"} <= set(names) or any(one.names != names for one in sheets):
@@ -161,15 +161,15 @@ def _quotations_by_code(sheets: list[Table]) -> Table | None:
     )
 
 
-def _is_memo(one: Table) -> bool:
+def _is_memo(one: InputTable) -> bool:
     return {columns.plain(name) for name in one.names if not name.startswith(UNNAMED)} <= columns.REMARKS
 
 
-def _has_ids(one: Table) -> bool:
+def _has_ids(one: InputTable) -> bool:
     return bool(columns.tiers("doc", one.names) or columns.tiers("person", one.names))
 
 
-def _holds_texts(one: Table) -> bool:
+def _holds_texts(one: InputTable) -> bool:
     found = textcolumn.candidates(one)
     is_named = any(not columns.is_weak("text", name) for name in found)
     return is_named or (bool(found) and (_has_ids(one) or bool(columns.tiers("labels", one.names))))

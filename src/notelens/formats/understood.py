@@ -14,7 +14,7 @@ from notelens.formats.tables.layout import LABEL_ROLES, Layout
 _MOST_NAMED = 3  # inputs whose label columns or encodings the line names
 
 
-class Tally:
+class ReadCounts:
     """Counts over the batches of one reading."""
 
     def __init__(self) -> None:
@@ -24,8 +24,8 @@ class Tally:
         self._labels: set[str] = set()
         self._coders: set[str] = set()
 
-    def add(self, batch: Corpus) -> "Tally":
-        """Count a batch, and return the tally."""
+    def add(self, batch: Corpus) -> "ReadCounts":
+        """Count a batch, and return the counts."""
         docs, is_read = (
             batch.column("doc").hash().set(batch.column("doc").is_null(), None),
             pl.Series(batch.is_read),
@@ -72,7 +72,7 @@ class Tally:
 
 def understood(corpus: Corpus) -> str:
     """One line on a corpus: its rows, documents and people, how much is coded, and with how many labels."""
-    return Tally().add(corpus).line([])
+    return ReadCounts().add(corpus).line([])
 
 
 def _documents(keys: pl.Series) -> int:

@@ -25,7 +25,7 @@ _LONG_STRETCH = 0.1  # of the documents; a shorter one amid coded ones may be a 
 _LONG_TAIL = 50  # rows at the end of one document
 
 
-class Mark(IntEnum):
+class Filling(IntEnum):
     """What a row's label cells hold."""
 
     BLANK = 0
@@ -53,9 +53,9 @@ def settle(
 
     `by_row`: a label says nothing of the other rows of its document. `says_no`: the coder writes zeros.
     """
-    rule, coded = infile.options.empty_labels, marks >= Mark.NOTHING
+    rule, coded = infile.options.empty_labels, marks >= Filling.NOTHING
     doubt = np.zeros(len(marks), bool)
-    if (marks > Mark.ZEROS).all():
+    if (marks > Filling.ZEROS).all():
         return coded, doubt
     rows = readers.with_row_index("row")
     first = pl.when(pl.col("doc").is_null()).then("row").otherwise(pl.col("row").min().over("doc", "coder"))
@@ -64,16 +64,16 @@ def settle(
     def has(chosen: np.ndarray) -> np.ndarray:
         return np.bincount(units, chosen) > 0
 
-    blank, zeros = marks == Mark.BLANK, marks == Mark.ZEROS
+    blank, zeros = marks == Filling.BLANK, marks == Filling.ZEROS
     is_coded, is_zeros = has(coded), has(zeros) & ~has(coded)
     is_blank = has(blank) & ~is_coded & ~is_zeros
     # A coder who marks most rows to which nothing applies has not yet come to the blank ones.
-    beside_labels = has(marks == Mark.LABELS)[units]
-    fills_in = (beside_labels & (zeros | (marks == Mark.NOTHING))).sum() > (beside_labels & blank).sum()
+    beside_labels = has(marks == Filling.LABELS)[units]
+    fills_in = (beside_labels & (zeros | (marks == Filling.NOTHING))).sum() > (beside_labels & blank).sum()
     is_left = blank & (by_row or bool(fills_in))
     inside = (blank | zeros) & is_coded[units] & ~is_left
     tails = inside & _uncoded_tails(coded, units) & (not by_row)
-    has_a_way = by_row or says_no or bool((~blank & (marks != Mark.LABELS)).any())
+    has_a_way = by_row or says_no or bool((~blank & (marks != Filling.LABELS)).any())
     is_early, is_doubtful = np.zeros((2, len(starts)), bool)
     for (own,) in rows[starts].with_row_index("unit").group_by("coder").agg("unit").select("unit").rows():
         own = np.array(own)

@@ -10,7 +10,7 @@ from notelens.formats.frames import ROW
 from notelens.formats.tables import columns
 from notelens.formats.tables.cells import as_text, without
 from notelens.formats.tables.namecells import without_bullet
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 _PARTS = ("code", "definition", "phrases", "parent")
 # What coding programs export beside a code's name: how often it was used, and how it is shown.
@@ -22,7 +22,7 @@ _BROADER = re.compile("theme|category")
 _IN_A_PATH = re.compile(r"\\+| > |: |\.")  # between a parent's name and a child's
 
 
-def columns_of(table: Table) -> dict[str, str]:
+def columns_of(table: InputTable) -> dict[str, str]:
     """The column for each of `code`, `definition`, `phrases` and `parent` that the table has."""
     found = {part: names[0] for part in _PARTS if (names := columns.best_named(part, table.names))}
     # As in "Theme, Subtheme" or "Category, Code".
@@ -35,7 +35,7 @@ def columns_of(table: Table) -> dict[str, str]:
     return {"parent": broader[0]} | found if broader else found
 
 
-def is_codebook(table: Table) -> bool:
+def is_codebook(table: InputTable) -> bool:
     """True of a table of labels that each stand once, with no texts. It asks if it could be coded remarks too."""
     found = columns_of(table)
     others = {columns.plain(name) for name in table.names if name not in found.values()}
@@ -71,7 +71,7 @@ def is_codebook(table: Table) -> bool:
     )
 
 
-def read(table: Table) -> Codebook:
+def read(table: InputTable) -> Codebook:
     """Phrases are split at semicolons, bars or line breaks, or at commas where the column has none of those."""
     infile, cells, found = table.infile, table.whole(), columns_of(table)
     if "code" not in found:

@@ -6,19 +6,19 @@ import polars as pl
 from notelens.core.corpus import NAMES
 from notelens.formats.frames import ROW
 from notelens.formats.tables import blanks, columns
-from notelens.formats.tables.blanks import IN_DOUBT, Mark
+from notelens.formats.tables.blanks import IN_DOUBT, Filling
 from notelens.formats.tables.cells import as_text, stripped
 from notelens.formats.tables.flags import Flag, flags_of, unknown_cells
 from notelens.formats.tables.layout import LABEL_ROLES, Layout
 from notelens.formats.tables.namecells import NONE, UNREAD, NameCells
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 from notelens.stats.coders import CORRECTION
 
 
 class Coding:
     """Takes a table's blocks, and then gives the columns for all its rows: a blank's meaning rests on the rest."""
 
-    def __init__(self, table: Table, layout: Layout) -> None:
+    def __init__(self, table: InputTable, layout: Layout) -> None:
         self.table, self.layout, self.infile = table, layout, table.infile
         self.names = layout.columns(*LABEL_ROLES)
         self.by_name = bool(layout.columns("labels"))
@@ -116,8 +116,8 @@ class Coding:
         yes, no = (flags == Flag.YES) | (flags == Flag.COUNT), flags == Flag.NO
         marks = np.select(
             [yes.any(1), no.any(1), (flags == Flag.UNREAD).any(1)],
-            [Mark.LABELS, Mark.ZEROS, Mark.UNREAD],
-            Mark.BLANK,
+            [Filling.LABELS, Filling.ZEROS, Filling.UNREAD],
+            Filling.BLANK,
         )
         labels = self.layout.labels
         found = _lists(yes, labels).to_frame("labels")
@@ -140,7 +140,7 @@ class Coding:
         if "tick" in rows.columns:
             ticks = rows["tick"].to_numpy()
             read = (read | (ticks > Flag.UNSURE)) & (ticks != Flag.NO)
-        read = read & (marks != Mark.UNREAD)
+        read = read & (marks != Filling.UNREAD)
         self.infile.note(
             f"{read.sum():,} rows were checked or corrected, and count as read; {(~read).sum():,} don't."
         )
@@ -148,7 +148,7 @@ class Coding:
 
 
 def read_names(cells: pl.Series, reader: NameCells) -> tuple[pl.Series, np.ndarray]:
-    """Each cell's list of names, and its `Mark`. The cells are stripped, not null, and among the reader's."""
+    """Each cell's list of names, and its `Filling`. The cells are stripped, not null, and among the reader's."""
     places = cells.cast(pl.Enum(list(reader.marks))).to_physical().to_numpy()
     choices = pl.Series([reader.lists.get(cell, []) for cell in reader.marks], dtype=NAMES)
     return choices.gather(places), np.array(list(reader.marks.values()), np.int8)[places]

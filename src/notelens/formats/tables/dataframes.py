@@ -10,12 +10,12 @@ from notelens.formats import jsonrows
 from notelens.formats.frames import MIXED, ROW
 from notelens.formats.input import Input
 from notelens.formats.tables import header
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 _OF_JSON = {NoneType, bool, int, float, str, list, dict}
 
 
-def open_tables(infile: Input) -> list[Table]:
+def open_tables(infile: Input) -> list[InputTable]:
     """The frame in `infile.frame` as one table. Errors count its rows from 0, as its owner does."""
     frame = infile.frame
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
@@ -31,7 +31,7 @@ def open_tables(infile: Input) -> list[Table]:
             frame = frame.reset_index()
         names = header.names_in([str(name) for name in frame.columns], infile)
         frame = pl.DataFrame([_series(name, frame.iloc[:, at], infile) for at, name in enumerate(names)])
-    return [Table(infile, lambda: iter([frame.with_row_index(ROW)]), typed=True)]
+    return [InputTable(infile, lambda: iter([frame.with_row_index(ROW)]), typed=True)]
 
 
 def _series(name: str, cells: Any, infile: Input) -> pl.Series:

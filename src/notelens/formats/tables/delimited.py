@@ -18,14 +18,14 @@ from notelens.formats.decoding import MAX_LINE_BYTES, encoding_for, line_blocks,
 from notelens.formats.frames import ROW, column
 from notelens.formats.input import Input
 from notelens.formats.tables import columns, flat, header
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 SEPARATORS = ",;\t|"
 BLOCK_ROWS = 50_000
 _PARSED_AT_ONCE = 500  # rows: few enough to be freed before the garbage collector comes to look at them
 
 
-def open_tables(infile: Input) -> list[Table]:
+def open_tables(infile: Input) -> list[InputTable]:
     """The file's one table, with the separator under which its header is best understood."""
     encoding = encoding_for(infile)
     start = next(line_blocks(infile.path, encoding, 1 << 20), "")
@@ -60,7 +60,7 @@ def open_tables(infile: Input) -> list[Table]:
                 block = block.with_columns(map(_unquoted if is_bare else formulas.unescaped, block.drop(ROW)))
             yield block
 
-    return [Table(infile, parse, has_header=top.known > 0, header_row=top.at + 1, encoding=encoding)]
+    return [InputTable(infile, parse, has_header=top.known > 0, header_row=top.at + 1, encoding=encoding)]
 
 
 def _lines(blocks: Iterable[str]) -> Iterator[str]:

@@ -11,13 +11,13 @@ import polars as pl
 from notelens.formats import archives
 from notelens.formats.frames import ROW
 from notelens.formats.input import Input
-from notelens.formats.tables import header, sheetxml
-from notelens.formats.tables.table import Table
+from notelens.formats.tables import header, sheet_facts
+from notelens.formats.tables.table import InputTable
 
 logging.getLogger("fastexcel").setLevel(logging.ERROR)
 
 
-def open_tables(infile: Input) -> list[Table]:
+def open_tables(infile: Input) -> list[InputTable]:
     """A table for each sheet that is not hidden, and for the one that the options name."""
     book = Workbook(infile)
     wanted = (infile.options.sheet or "").casefold()
@@ -32,10 +32,10 @@ class Workbook:
 
     def __init__(self, infile: Input) -> None:
         self.infile = infile
-        self._facts: dict[str, sheetxml.Facts] = {}
+        self._facts: dict[str, sheet_facts.Facts] = {}
         if infile.path.suffix.lower() != ".xls" or zipfile.is_zipfile(infile.path):
             with archives.opened(infile.path, "an Excel workbook") as archive:
-                self._facts = sheetxml.facts_of(archive, infile)
+                self._facts = sheet_facts.facts_of(archive, infile)
         self._reader = self._guarded(fastexcel.read_excel, infile.path)
         self.sheets: list[str] = self._reader.sheet_names
 
@@ -67,7 +67,7 @@ class Workbook:
             return grid
         return self._facts[sheet].applied(grid, loaded.available_columns()[0].absolute_index)
 
-    def table(self, sheet: str) -> Table:
+    def table(self, sheet: str) -> InputTable:
         """The cells under the sheet's header."""
         infile, grid = self.infile, self.grid(sheet)
         if (
@@ -83,7 +83,7 @@ class Workbook:
             cells.columns = names
             yield cells.with_row_index(ROW, top.end + 1)
 
-        return Table(
+        return InputTable(
             infile,
             parse,
             has_header=top.known > 0,

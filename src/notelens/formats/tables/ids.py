@@ -13,7 +13,7 @@ from notelens.formats.options import NO_COLUMN
 from notelens.formats.tables import columns
 from notelens.formats.tables.cells import MISSING, as_text, examples, is_prose, without
 from notelens.formats.tables.namecells import NONE
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 _NO_ID = MISSING | {NONE, "none", "-", "?", "."}
 _NO_PERSON = _NO_ID | {"unknown", "not known", "missing", "anonymous", "anon", "[deleted]", "[removed]"}
@@ -55,7 +55,7 @@ def joined(parts: list[pl.Series]) -> pl.Series:
     ).to_series()
 
 
-def choose(table: Table, names: list[str], text: str | None) -> Ids:
+def choose(table: InputTable, names: list[str], text: str | None) -> Ids:
     """The id columns among `names`. It asks where two choices would group the rows differently."""
     is_export = bool(text and columns.holds_passages(text, table.names))
     creators = _CREATORS + ("author",) * ("weightscore" in map(columns.plain, names))
@@ -85,7 +85,7 @@ def choose(table: Table, names: list[str], text: str | None) -> Ids:
     return Ids(tuple(doc), next(iter(person), None), next(iter(coder), None), fills_down)
 
 
-def _named(table: Table, role: str, names: list[str]) -> list[str]:
+def _named(table: InputTable, role: str, names: list[str]) -> list[str]:
     if role in names or table.native:
         return [role] * (role in names)
     for tier in columns.tiers(role, names):
@@ -100,7 +100,7 @@ def _named(table: Table, role: str, names: list[str]) -> list[str]:
     return []
 
 
-def _could_be_id(table: Table, role: str, name: str) -> bool:
+def _could_be_id(table: InputTable, role: str, name: str) -> bool:
     cells = table.sample[name]
     if cells.dtype.is_nested() or cells.dtype == pl.Boolean:
         return False
@@ -114,7 +114,7 @@ def _could_be_id(table: Table, role: str, name: str) -> bool:
 
 
 def _instead_of_row_number(
-    table: Table, doc: list[str], others: list[str], coder: list[str], text: str
+    table: InputTable, doc: list[str], others: list[str], coder: list[str], text: str
 ) -> list[str]:
     """An id that differs on every row may only number them, while another column names the documents."""
     sample = table.sample
@@ -161,7 +161,7 @@ def _looks_like_documents(cells: pl.Series, coders: pl.Series | None) -> bool:
     )
 
 
-def _fills_down(table: Table, doc: str, text: str) -> bool:
+def _fills_down(table: InputTable, doc: str, text: str) -> bool:
     """Ids typed only on each document's first row, as merged cells are when saved as CSV."""
     is_native = table.keyed or table.sample.schema.get("labels") == pl.List
     if table.infile.options.blank_ids or is_native:
@@ -180,7 +180,7 @@ def _fills_down(table: Table, doc: str, text: str) -> bool:
     raise table.infile.ask(f"{ids.null_count():,} rows have a blank {doc!r}.", "blank_ids", choices)
 
 
-def _scoped(table: Table, doc: str, person: list[str], coder: list[str], others: list[str]) -> list[str]:
+def _scoped(table: InputTable, doc: str, person: list[str], coder: list[str], others: list[str]) -> list[str]:
     """The columns that name a document, where ids may start again for each person or site."""
     if not person and not others:
         return [doc]

@@ -17,13 +17,13 @@ from notelens.formats.frames import MIXED, ROW, json_lines
 from notelens.formats.input import Input
 from notelens.formats.tables import flat, layout, native_rows
 from notelens.formats.tables.blanks import IN_DOUBT, MEANINGS
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 Numbered = tuple[Sequence[Any], Sequence[int]]  # some objects, and the place of each
 _RECORDS_AT_ONCE = 50_000
 
 
-def open_tables(infile: Input) -> list[Table]:
+def open_tables(infile: Input) -> list[InputTable]:
     """The file's objects as one table."""
     encoding = encoding_for(infile)
     table = _table(lambda: _objects(infile, encoding), infile, "line")
@@ -72,7 +72,7 @@ def _object(line: str, number: int, infile: Input) -> Any:
         raise infile.error(f"{cause} Each line must hold one whole object.", f"line {number}") from None
 
 
-def _table(objects: Callable[[], Iterable[Numbered]], infile: Input, unit: str) -> Table:
+def _table(objects: Callable[[], Iterable[Numbered]], infile: Input, unit: str) -> InputTable:
     first_with: dict[tuple[str, ...], int] = {}  # where each set of keys is first used
 
     def block_of(rows: Sequence[Any], numbers: Sequence[int]) -> pl.DataFrame:
@@ -96,7 +96,7 @@ def _table(objects: Callable[[], Iterable[Numbered]], infile: Input, unit: str) 
             raise infile.error(f"there is no {text!r} key. Every row needs one.", f"{unit} {min(lacking)}")
         return _from_doccano(block, infile)
 
-    return Table(infile, parse, typed=True, keyed=True, place=unit, adapt=adapt)
+    return InputTable(infile, parse, typed=True, keyed=True, place=unit, adapt=adapt)
 
 
 def _uncollected(blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

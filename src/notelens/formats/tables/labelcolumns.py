@@ -11,7 +11,7 @@ from notelens.formats.options import NO_COLUMN
 from notelens.formats.tables import columns, excerpts, flagcolumns
 from notelens.formats.tables.cells import as_text, examples, filled_share, without
 from notelens.formats.tables.flags import Flag, flags_of, is_yes_or_no
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 _NUMBERED = re.compile(r"(label|code|theme|emotion)(no)?\d+")
 _GENERIC = re.compile(r"(labels?|codes?|codings?|tags?|annotations?)(no)?\d*")  # can't be a label's own name
@@ -28,7 +28,7 @@ class LabelColumns:
     is_guess: bool = False  # neither an option nor the headers say that these are labels
 
 
-def choose(table: Table, names: list[str], text: str | None, docs: pl.Series | None) -> LabelColumns:
+def choose(table: InputTable, names: list[str], text: str | None, docs: pl.Series | None) -> LabelColumns:
     """The label columns among `names`. `docs` holds each sample row's document."""
     infile, sample = table.infile, table.sample
     if infile.options.label_columns == NO_COLUMN:
@@ -73,7 +73,7 @@ def _quoting(sample: pl.DataFrame, names: list[str], named: list[str], text: str
     ]
 
 
-def _named(table: Table, names: list[str], docs: pl.Series | None) -> list[str]:
+def _named(table: InputTable, names: list[str], docs: pl.Series | None) -> list[str]:
     """The surest-named columns whose cells could be names of labels."""
     numbered = [name for name in names if _NUMBERED.fullmatch(columns.plain(name))]
     for tier in [*columns.tiers("labels", names), numbered]:
@@ -111,7 +111,7 @@ def _describes_documents(cells: pl.Series, docs: pl.Series | None) -> bool:
     return not values.has_nulls() and pl.DataFrame({"a": docs, "b": values}).n_unique() == docs.n_unique() > 2
 
 
-def _with_role(table: Table, chosen: list[str], text: str | None, by_name: bool = False) -> LabelColumns:
+def _with_role(table: InputTable, chosen: list[str], text: str | None, by_name: bool = False) -> LabelColumns:
     sample = table.sample
     generic = [name for name in chosen if _GENERIC.fullmatch(columns.plain(name)) or name == columns.TO_CHECK]
     if (

@@ -12,7 +12,7 @@ from notelens.formats.tables import codetables, columns, flagcolumns, ids, label
 from notelens.formats.tables.cells import as_text, examples, filled_share, is_prose, stripped
 from notelens.formats.tables.flags import is_yes_or_no
 from notelens.formats.tables.namecells import NameCells
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 LABEL_ROLES = ("labels", "flag", "excerpt")
 # NVivo heads both a passage's file and its code "Hierarchical Name", and only the cells tell them apart.
@@ -70,7 +70,7 @@ class Layout:
         return {name: value for name, value in found.items() if value}
 
 
-def kind_of(table: Table, is_alone: bool) -> str:
+def kind_of(table: InputTable, is_alone: bool) -> str:
     """`texts`, `codebook` or `cases`. Beside other inputs, a column of occasional remarks is not a text."""
     if table.infile.options.read_as and (
         not table.sheets or table.infile.options.sheet in (None, table.sheet)
@@ -96,7 +96,7 @@ def kind_of(table: Table, is_alone: bool) -> str:
     return "cases" if (has_id and not is_writing) or not (found or is_alone) else "texts"
 
 
-def described(table: Table, kind: str = "texts") -> Layout:
+def described(table: InputTable, kind: str = "texts") -> Layout:
     """What is known of a table before its columns have roles."""
     options = table.infile.options
     return Layout(
@@ -111,7 +111,7 @@ def described(table: Table, kind: str = "texts") -> Layout:
     )
 
 
-def settle(table: Table, kind: str = "texts") -> Layout:
+def settle(table: InputTable, kind: str = "texts") -> Layout:
     """Give each column its role. An `Ambiguity` is raised where two readings would give different figures."""
     layout, sample, infile = described(table, kind), table.sample, table.infile
     if kind == "codebook":
@@ -165,7 +165,7 @@ def settle(table: Table, kind: str = "texts") -> Layout:
     return _with_names(table, layout, docs, one_name)
 
 
-def holds_lists(table: Table, layout: Layout) -> bool:
+def holds_lists(table: InputTable, layout: Layout) -> bool:
     """True where the labels come as lists already, so that nothing is left to interpret."""
     kinds = [table.sample[name].dtype for name in layout.columns("labels")]
     return len(kinds) == 1 and (
@@ -173,7 +173,7 @@ def holds_lists(table: Table, layout: Layout) -> bool:
     )
 
 
-def _ours(table: Table, text: str | None) -> dict[str, str]:
+def _ours(table: InputTable, text: str | None) -> dict[str, str]:
     """The roles of the columns that notelens itself writes."""
     roles = {name: name for name in ("spans", *MODEL_COLUMNS) if name in table.names}
     if not table.keyed and "scores" not in roles:
@@ -187,7 +187,7 @@ def _ours(table: Table, text: str | None) -> dict[str, str]:
     return roles
 
 
-def _nvivo_columns(table: Table) -> dict[str, str]:
+def _nvivo_columns(table: InputTable) -> dict[str, str]:
     names = [name for name in table.names if re.match("hierarchicalname", columns.plain(name))]
     return {
         role: name for role, root in NVIVO_ROOTS.items() for name in names
@@ -195,7 +195,7 @@ def _nvivo_columns(table: Table) -> dict[str, str]:
     }  # fmt: skip
 
 
-def _with_names(table: Table, layout: Layout, docs: pl.Series | None, one_name: bool) -> Layout:
+def _with_names(table: InputTable, layout: Layout, docs: pl.Series | None, one_name: bool) -> Layout:
     sample, infile, names = table.sample, table.infile, layout.columns("labels")
     cells = [stripped(as_text(sample[name])) for name in names]
     separator = infile.options.label_separator or (NO_COLUMN if one_name else None)

@@ -12,15 +12,15 @@ import polars as pl
 
 from notelens.formats.frames import to_json
 from notelens.formats.options import NO_COLUMN
-from notelens.formats.tables.blanks import Mark
+from notelens.formats.tables.blanks import Filling
 from notelens.formats.tables.cells import MISSING
 
 NONE, UNREAD = "(none)", "(unread)"
 # Cells that are no label's name. People type the last kind for "nothing applies", and to fill a column in advance.
 _NO_NAMES = (
-    dict.fromkeys(MISSING, Mark.BLANK)
-    | {NONE: Mark.NOTHING, UNREAD: Mark.UNREAD, "?": Mark.UNREAD, "[]": Mark.NOTHING}
-    | dict.fromkeys(["none", "no label", "no code", "nil", "-", "--", "–", "—", ".", "0"], Mark.ZEROS)
+    dict.fromkeys(MISSING, Filling.BLANK)
+    | {NONE: Filling.NOTHING, UNREAD: Filling.UNREAD, "?": Filling.UNREAD, "[]": Filling.NOTHING}
+    | dict.fromkeys(["none", "no label", "no code", "nil", "-", "--", "–", "—", ".", "0"], Filling.ZEROS)
 )
 # In order of precedence. "C#" and "#2" are names.
 _SEPARATORS = {";": ";", "|": r"\|", "#": r"(?<=\S)#(?=\S)|\s#(?=\D)", "\n": "\n", ",": ","}
@@ -45,13 +45,13 @@ class NameCells:
         self._known = {name.casefold() for name in known}
         self._sizes = sizes or {}
         self.unclear: list[str] = []
-        self.marks = {cell: _NO_NAMES.get(cell.lower(), Mark.LABELS) for cell in sorted({*cells, ""})}
-        named = [cell for cell, mark in self.marks.items() if mark == Mark.LABELS]
+        self.marks = {cell: _NO_NAMES.get(cell.lower(), Filling.LABELS) for cell in sorted({*cells, ""})}
+        named = [cell for cell, mark in self.marks.items() if mark == Filling.LABELS]
         are_numbers = all(re.fullmatch(r"[\d\s;,|#]+", cell) for cell in named)
         for cell in self.marks:
             if cell.casefold() in self._known - MISSING or (cell == "0" and are_numbers):
-                self.marks[cell] = Mark.LABELS
-        found = {cell: _as_list(cell) for cell, mark in self.marks.items() if mark == Mark.LABELS}
+                self.marks[cell] = Filling.LABELS
+        found = {cell: _as_list(cell) for cell, mark in self.marks.items() if mark == Filling.LABELS}
         joined = [cell for cell, names in found.items() if names is None]
         used = (mark for mark, way in _SEPARATORS.items() if any(re.search(way, cell) for cell in joined))
         self.separator = separator or next(used, ";")
@@ -60,7 +60,7 @@ class NameCells:
             cell: list(dict.fromkeys(name for name in names if name.lower() not in (NONE, UNREAD)))
             for cell, names in (listed | self._split(joined, separator)).items()
         }
-        self.marks |= {cell: Mark.NOTHING for cell, names in self.lists.items() if not names}
+        self.marks |= {cell: Filling.NOTHING for cell, names in self.lists.items() if not names}
         self.names = sorted({name for names in self.lists.values() for name in names})
 
     def _split(self, cells: list[str], given: str | None) -> dict[str, list[str]]:

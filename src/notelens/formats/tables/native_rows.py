@@ -10,19 +10,19 @@ from notelens.core.corpus import NAMES, RESERVED
 from notelens.formats import jsonrows, native
 from notelens.formats.frames import GUARD, MIXED, ROW
 from notelens.formats.tables import columns, excerpts, ids, repeats
-from notelens.formats.tables.blanks import Mark
+from notelens.formats.tables.blanks import Filling
 from notelens.formats.tables.cells import EXCEL_ERRORS, Types, as_text, stripped, without
 from notelens.formats.tables.coding import Coding, read_names
 from notelens.formats.tables.header import UNNAMED
 from notelens.formats.tables.layout import LABEL_ROLES, NVIVO_ROOTS, Layout, holds_lists
 from notelens.formats.tables.namecells import NameCells
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 # Before a label column's name until its cells are read, so that it can't clash with a reserved one.
 _HELD = "\0held:"
 
 
-def read(table: Table, layout: Layout) -> Iterator[pl.DataFrame]:
+def read(table: InputTable, layout: Layout) -> Iterator[pl.DataFrame]:
     """Frames of native rows. What rests on a whole column is gathered in a first pass over the blocks."""
     coding = (
         Coding(table, layout) if layout.columns(*LABEL_ROLES) and not holds_lists(table, layout) else None
@@ -64,7 +64,7 @@ def read(table: Table, layout: Layout) -> Iterator[pl.DataFrame]:
         yield native.finish(table.adapt(block, "".join(layout.columns("text"))), table.infile, table.place)
 
 
-def _prepared(table: Table, layout: Layout) -> Iterator[pl.DataFrame]:
+def _prepared(table: InputTable, layout: Layout) -> Iterator[pl.DataFrame]:
     """Blocks with a row for each unit, and with their roles' names for the text and the ids."""
     needs_all = layout.merges_repeats or layout.fills_ids_down
     blocks: Iterable[pl.DataFrame] = [table.whole()] if needs_all else table.blocks()
@@ -82,7 +82,7 @@ def _prepared(table: Table, layout: Layout) -> Iterator[pl.DataFrame]:
         yield block
 
 
-def _refuse_error_cells(block: pl.DataFrame, table: Table, layout: Layout) -> None:
+def _refuse_error_cells(block: pl.DataFrame, table: InputTable, layout: Layout) -> None:
     for name in layout.columns("text", "doc", "person", *LABEL_ROLES) if not table.typed else ():
         # A look-up that finds nothing gives #N/A, which is a blank anywhere but in the text.
         errors = [error for error in EXCEL_ERRORS if error != "#N/A" or layout.roles[name] == "text"]
@@ -103,7 +103,7 @@ def _filled_down(block: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     return block.with_columns(block[name].gather(first) for name in once)
 
 
-def _renamed(block: pl.DataFrame, table: Table, layout: Layout) -> pl.DataFrame:
+def _renamed(block: pl.DataFrame, table: InputTable, layout: Layout) -> pl.DataFrame:
     """Columns under their roles' names. One that had such a name without the role becomes metadata."""
     keeps_keys = table.keeps_keys and layout.roles.get("text") == "text"
     found = {} if layout.columns("text") else {"text": pl.repeat("", block.height, eager=True)}
@@ -133,7 +133,7 @@ def _renamed(block: pl.DataFrame, table: Table, layout: Layout) -> pl.DataFrame:
     return pl.DataFrame(found)
 
 
-def _metadata_name(name: str, names: list[str], table: Table) -> str:
+def _metadata_name(name: str, names: list[str], table: InputTable) -> str:
     if name in (*RESERVED, "coder") or (
         name == "label" and table.keyed and table.infile.options.label_columns
     ):
@@ -146,14 +146,16 @@ def _name_lists(cells: pl.Series, reader: NameCells) -> pl.Series:
     """`predicted` or `unknown`. A blank is no prediction only where the whole column is blank."""
     lists, marks = read_names(cells.str.strip_chars().fill_null(""), reader)
     is_given = (
-        marks == Mark.LABELS if cells.name == "unknown" else (marks != Mark.UNREAD) & (len(reader.marks) > 1)
+        marks == Filling.LABELS
+        if cells.name == "unknown"
+        else (marks != Filling.UNREAD) & (len(reader.marks) > 1)
     )
     return pl.select(
         pl.when(pl.Series(is_given, dtype=pl.Boolean)).then(lists).cast(NAMES).alias(cells.name)
     ).to_series()
 
 
-def _with_parsed_cells(block: pl.DataFrame, table: Table) -> pl.DataFrame:
+def _with_parsed_cells(block: pl.DataFrame, table: InputTable) -> pl.DataFrame:
     for name in ("spans", "regions", "scores"):
         if block.schema.get(name) == pl.String:
             block = block.with_columns(_json_cells(block, name, table))
@@ -169,7 +171,7 @@ def _with_parsed_cells(block: pl.DataFrame, table: Table) -> pl.DataFrame:
     return block
 
 
-def _numbers(block: pl.DataFrame, name: str, table: Table) -> pl.Series:
+def _numbers(block: pl.DataFrame, name: str, table: InputTable) -> pl.Series:
     cells = block[name]
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
@@ -182,7 +184,7 @@ def _numbers(block: pl.DataFrame, name: str, table: Table) -> pl.Series:
     return numbers
 
 
-def _json_cells(block: pl.DataFrame, name: str, table: Table) -> pl.Series:
+def _json_cells(block: pl.DataFrame, name: str, table: InputTable) -> pl.Series:
     rows = []
     for number, cell in zip(block[ROW], without(block[name]), strict=True):
         try:

@@ -12,13 +12,13 @@ from notelens.core.drafts import draft_in
 from notelens.formats.frames import ROW, common_schema, conform
 from notelens.formats.input import Input
 from notelens.formats.tables.columns import LABEL
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 BLOCK_ROWS = 250_000
 _MARK = {"notelens": "native"}
 
 
-def open_tables(infile: Input) -> list[Table]:
+def open_tables(infile: Input) -> list[InputTable]:
     """The file's one table. In our own files, only the reserved names have a meaning."""
     path = infile.path.absolute()
     with _explained(infile), path.open("rb") as file:
@@ -35,7 +35,7 @@ def open_tables(infile: Input) -> list[Table]:
                 block = rows.slice(start, step).collect()
             yield block.with_row_index(ROW, start + 1)
 
-    return [Table(infile, parse, typed=True, keyed=is_ours, native=is_ours)]
+    return [InputTable(infile, parse, typed=True, keyed=is_ours, native=is_ours)]
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import polars as pl
 
 from notelens.formats.frames import ROW
 from notelens.formats.input import Input
-from notelens.formats.tables.blanks import Mark
+from notelens.formats.tables.blanks import Filling
 from notelens.formats.tables.cells import as_text
 from notelens.formats.tables.namecells import NameCells
 
@@ -23,7 +23,7 @@ def are_one_passage(
         return infile.options.repeated_rows == "merge"
     if any(len(names) > 1 for names in cells.lists.values()):
         return False
-    named = [cell for cell, mark in cells.marks.items() if mark == Mark.LABELS]
+    named = [cell for cell, mark in cells.marks.items() if mark == Filling.LABELS]
     keys = [name for name in rows.columns if name != "cell"]
     coded = rows.with_row_index("row").filter(pl.col("cell").is_in(named), pl.col("text").is_not_null())
     groups = (

@@ -18,7 +18,7 @@ _FOOTNOTE = r"^(?:```|(?i:source|notes?):\s)"
 
 
 @dataclass(eq=False)
-class Table:
+class InputTable:
     """`parse` gives at least one block of rows, numbered in `ROW`, each time that it is called."""
 
     infile: Input

@@ -6,12 +6,12 @@ from notelens.core.errors import NotelensError
 from notelens.formats.input import listed
 from notelens.formats.tables import columns, excerpts
 from notelens.formats.tables.cells import examples, filled_share, is_prose, is_varied
-from notelens.formats.tables.table import Table
+from notelens.formats.tables.table import InputTable
 
 _NEARLY_EMPTY = 0.2  # a column's filled cells, against those of another that holds writing
 
 
-def candidates(table: Table) -> list[str]:
+def candidates(table: InputTable) -> list[str]:
     """The columns that could hold the text, after its name and its cells have had their say."""
     sample, names = table.sample, table.names
     if not table.has_header:
@@ -61,7 +61,7 @@ def _has_words(cells: pl.Series, least: float) -> bool:
     return filled_share(cells) >= least and bool(examples(cells).str.contains(r"\pL").any())
 
 
-def choose(table: Table) -> str:
+def choose(table: InputTable) -> str:
     """The one column of writing. It asks where there are several, or none."""
     found = candidates(table)
     if len(found) > 1:
@@ -73,7 +73,7 @@ def choose(table: Table) -> str:
     return found[0]
 
 
-def missing(table: Table) -> NotelensError:
+def missing(table: InputTable) -> NotelensError:
     """The error for a table with no text. It names the columns only if they are surely a header."""
     wanted = table.infile.options.text_column
     looked_for = repr(wanted) if wanted else "'text', 'sentence' or the like"

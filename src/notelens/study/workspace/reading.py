@@ -16,7 +16,7 @@ from notelens.formats.input import WARNING
 from notelens.formats.offsets import CONVENTIONS
 from notelens.formats.options import Ambiguity, ReadOptions
 from notelens.formats.preview import Preview, preview, with_role
-from notelens.formats.understood import Tally
+from notelens.formats.understood import ReadCounts
 from notelens.study import importing, reviewdb
 from notelens.study.store import Store
 from notelens.study.updating import update
@@ -91,7 +91,7 @@ def look(files: dict[str, Any]) -> dict[str, Any]:
     told = tuple(note for each in inputs for note in each["notes"])
     notes = [_plain(note, given) for note in corpus.notes]
     return seen | {
-        "understood": Tally().add(corpus).line([]),
+        "understood": ReadCounts().add(corpus).line([]),
         "notes": [note for note in notes if not note.endswith(told)],
     }
 
