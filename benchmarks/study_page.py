@@ -93,9 +93,8 @@ def steps(page, folder, truth):
         press("Report: Web page")
     press("Labelled sentences: Excel")
     saves = [code(document) for _ in range(100)]
-    print(
-        f"\nA save during that work, median and slowest of 100: {1000 * np.median(saves):.0f} and {1000 * max(saves):.0f} ms"
-    )
+    median, slowest = 1000 * np.quantile(saves, [0.5, 1])
+    print(f"\nOf 100 saves during that work, the median took {median:.0f} ms and the slowest {slowest:.0f}")
 
 
 if __name__ == "__main__":

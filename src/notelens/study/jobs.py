@@ -63,6 +63,7 @@ class Job:
         return self.summary() | {"result": file or self.result}
 
     def end(self, state: str) -> None:
+        """Give it its last state, and wake whoever waits for it."""
         self.state = state
         self.ended.set()
 
@@ -109,6 +110,7 @@ class Jobs:
             return list(self._jobs.values())
 
     def numbered(self, number: int) -> Job:
+        """The job with that number, while it is kept."""
         if job := self._jobs.get(number):
             return job
         raise NotelensError("That work is no longer kept. Ask for it again.")
@@ -123,6 +125,7 @@ class Jobs:
                 job.end("cancelled")
 
     def close(self) -> None:
+        """End every process, and start no more."""
         with self._changed:
             self._is_closed = True
             for worker, _ in self._lanes.values():

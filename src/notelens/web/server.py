@@ -55,6 +55,7 @@ class Server:
             self._socket.close()
 
     def stop(self) -> None:
+        """Make `run` return, from another thread."""
         self._server.should_exit = True
 
     def _serve(self, path: Path) -> str:

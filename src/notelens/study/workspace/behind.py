@@ -11,14 +11,14 @@ from notelens.stats.coders import independent
 from notelens.stats.sampling import one_row_each
 from notelens.study import reviewdb
 from notelens.study.reviewrows import SENTENCE
-from notelens.study.workspace.questions import Question, Source
+from notelens.study.workspace.questions import Question, StudyFile
 from notelens.study.workspace.results import Shown, answering
 
 
 @answering
 def share(
     analysis: Analysis,
-    source: Source,
+    source: StudyFile,
     question: Question,
     label: str,
     by: str | None,
@@ -78,6 +78,6 @@ def _some(rows: pl.DataFrame, limit: int) -> Shown:
 
 
 @lru_cache(maxsize=1)
-def _sentence_numbers(source: Source) -> np.ndarray:
+def _sentence_numbers(source: StudyFile) -> np.ndarray:
     """Read apart, so that the store's own columns never pass for metadata in the analysis."""
     return one_row_each(reviewdb.read(source.path, numbered=True)).frame[SENTENCE].to_numpy()

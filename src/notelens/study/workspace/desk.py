@@ -60,4 +60,5 @@ class Desk:
         return chosen.absolute() if chosen and not chosen.exists() else shelf.new_path(name)
 
     def close(self) -> None:
+        """Close the studies, end the work, and remove the private folder."""
         self._closing.close()

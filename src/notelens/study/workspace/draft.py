@@ -38,6 +38,7 @@ class Draft:
         return number
 
     def receive(self, drop: int, pieces: Sequence[Piece], content: bytes) -> None:
+        """Write some more of a drop's files."""
         with self._lock:
             _known(self._drops, drop).receive(pieces, content)
 
@@ -81,6 +82,7 @@ class Draft:
             shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
 
     def clear(self) -> None:
+        """Drop every input, and delete the copies."""
         with self._lock:
             self._abandon_drops()
             for key in list(self.inputs):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from notelens.core.errors import unknown
-from notelens.study.workspace.questions import Question, Source, command, file_name, typed
+from notelens.study.workspace.questions import Question, StudyFile, command, file_name, typed
 
 FIGURE = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
 TABLE = {".xlsx": "Excel", ".csv": "CSV"}
@@ -76,7 +76,7 @@ def rows_of(question: Question) -> str:
 
 
 def commands(
-    kind: str, suffix: str, source: Source, question: Question, training: dict[str, Any]
+    kind: str, suffix: str, source: StudyFile, question: Question, training: dict[str, Any]
 ) -> list[str]:
     """What to run, in the study's folder, for the same file. `training` holds `review`'s arguments of `train`."""
     study, out = file_name(source), ("-o", kind + suffix)
@@ -106,7 +106,7 @@ def commands(
     }.get(kind, [])
 
 
-def described(source: Source, question: Question, training: dict[str, Any]) -> list[dict[str, Any]]:
+def described(source: StudyFile, question: Question, training: dict[str, Any]) -> list[dict[str, Any]]:
     """Each offer for the page, with the commands for its first format."""
     return [
         vars(offer)

@@ -11,7 +11,7 @@ from notelens.stats.formula import quoted
 
 
 @dataclass(frozen=True)
-class Source:
+class StudyFile:
     """A study's file at one `revision`, with the `-m` and `--seed` that `review` was given."""
 
     path: str
@@ -34,7 +34,7 @@ class Question:
         return " + ".join(map(quoted, self.on))
 
 
-def command(verb: str, source: Source, question: Question, *more: str) -> str:
+def command(verb: str, source: StudyFile, question: Question, *more: str) -> str:
     """The `prevalence`, `regress`, `report` or `agreement` command for a question, to run beside the study.
 
     Files go by their names alone, since a folder may hold its owner's name.
@@ -52,7 +52,7 @@ def command(verb: str, source: Source, question: Question, *more: str) -> str:
     return typed([verb, file_name(source), *words, *more])
 
 
-def file_name(source: Source) -> str:
+def file_name(source: StudyFile) -> str:
     """The study's file, as a command names it."""
     name = Path(source.path).name
     return f"./{name}" if name.startswith("-") else name

@@ -36,6 +36,7 @@ class Files:
     study: str | None = None
 
     def reading_options(self) -> ReadOptions:
+        """The options that the answers come to. A role is given on the layout as it was seen at the time."""
         if not self.answers:
             return ReadOptions(**self.options)
         earlier, last = Files(self.inputs, self.options, self.answers[:-1], self.study), self.answers[-1]

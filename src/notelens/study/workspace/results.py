@@ -15,21 +15,21 @@ from notelens.report import figures, names, wording
 from notelens.stats.design import NotRandom
 from notelens.stats.verdicts import DEFINITIONS
 from notelens.study import reviewdb
-from notelens.study.workspace.questions import Question, Source, command
+from notelens.study.workspace.questions import Question, StudyFile, command
 
 Shown = dict[str, Any]
 SHOW_SMALL = "--show-small"
 
 
 @lru_cache(maxsize=1)
-def _scored(source: Source, assume_random: bool, recipe: str) -> Analysis:
+def _scored(source: StudyFile, assume_random: bool, recipe: str) -> Analysis:
     """Kept, since scoring is the slow part and holds for every question until the coding changes."""
     model = load(source.model) if source.model else None
     return Analysis.of(reviewdb.read(source.path), model, assume_random=assume_random, seed=source.seed)
 
 
 @contextmanager
-def analysed(source: Source, question: Question) -> Iterator[Analysis]:
+def analysed(source: StudyFile, question: Question) -> Iterator[Analysis]:
     """The study as `prevalence` would read it, with the same cache of vectors."""
     with cache.kept_in(cache.beside(source.path)):
         yield _scored(source, question.assume_random, default_recipe()).counting(question.unit)
@@ -40,7 +40,7 @@ def answering(show: Callable[..., Shown]) -> Callable[..., Shown]:
 
     @wraps(show)
     def answer(source: dict, question: dict, **more: Any) -> Shown:
-        about, asked = Source(**source), Question(**question)
+        about, asked = StudyFile(**source), Question(**question)
         try:
             with analysed(about, asked) as analysis:
                 return show(analysis, about, asked, **more)
@@ -51,7 +51,7 @@ def answering(show: Callable[..., Shown]) -> Callable[..., Shown]:
 
 
 @answering
-def shares(analysis: Analysis, source: Source, question: Question) -> Shown:
+def shares(analysis: Analysis, source: StudyFile, question: Question) -> Shown:
     """How common each label is: in the whole study or, with `by`, in each group."""
     result = analysis.prevalence(question.by, show_small=True)
     parts = [_groups(result, table) for table in result["tables"]] or [_overall(analysis, result)]
@@ -104,7 +104,7 @@ def _groups(result: Shown, table: Shown) -> Shown:
 
 
 @answering
-def odds(analysis: Analysis, source: Source, question: Question) -> Shown:
+def odds(analysis: Analysis, source: StudyFile, question: Question) -> Shown:
     """Each label's odds ratios for the columns `on`."""
     result = analysis.regress(question.formula, show_small=True)
     part = {
@@ -121,7 +121,7 @@ def odds(analysis: Analysis, source: Source, question: Question) -> Shown:
 
 def agreement(source: dict, question: dict) -> Shown:
     """How well the coders agree."""
-    about = Source(**source)
+    about = StudyFile(**source)
     result = findings.agreement(reviewdb.read(about.path), seed=about.seed)
     header, rows = wording.agreement_rows(result)
     part = {
@@ -137,7 +137,7 @@ def agreement(source: dict, question: dict) -> Shown:
 
 
 @answering
-def more_to_code(analysis: Analysis, source: Source, question: Question, width: float) -> Shown:
+def more_to_code(analysis: Analysis, source: StudyFile, question: Question, width: float) -> Shown:
     """For each label, how many more to code for an interval `width` wide; None if coding all won't do."""
     return {"more": analysis.more_to_code(width, show_small=True)}
 

@@ -16,7 +16,7 @@ from notelens.report import document, figures, table
 from notelens.study import reviewdb
 from notelens.study.workspace import offers
 from notelens.study.workspace.changing import copy_study
-from notelens.study.workspace.questions import Question, Source, file_name
+from notelens.study.workspace.questions import Question, StudyFile, file_name
 from notelens.study.workspace.results import analysed
 
 
@@ -24,7 +24,7 @@ def make(
     source: dict, question: dict, training: dict[str, Any], kind: str, suffix: str, folder: str
 ) -> dict[str, str]:
     """Write one of `offers.OFFERS` in a new folder inside `folder`, and give its "path" and "name"."""
-    about, asked = Source(**source), Question(**question)
+    about, asked = StudyFile(**source), Question(**question)
     name = Path(about.path).name if kind == "study" else kind + suffix
     path = Path(tempfile.mkdtemp(dir=folder)) / name
     if kind in ("report", "prevalence", "regression"):
@@ -41,7 +41,7 @@ def make(
     return {"path": str(path), "name": name}
 
 
-def _write_findings(source: Source, question: Question, kind: str, path: Path) -> None:
+def _write_findings(source: StudyFile, question: Question, kind: str, path: Path) -> None:
     if kind == "regression" and not question.on:
         raise NotelensError("Choose the columns for a regression first, under Findings.")
     with analysed(source, question) as analysis:
@@ -64,7 +64,7 @@ def _save(result: dict[str, Any], path: Path) -> None:
 
 
 def _write_labels(
-    source: Source, question: Question, training: dict[str, Any], kind: str, path: Path
+    source: StudyFile, question: Question, training: dict[str, Any], kind: str, path: Path
 ) -> None:
     settings = tuple((training.get("settings") or {}).items())
     model = _trained(source, training.get("recipe") or default_recipe(), settings)
@@ -79,14 +79,14 @@ def _write_labels(
 
 
 @lru_cache(maxsize=1)
-def _trained(source: Source, recipe: str, settings: tuple[tuple[str, Any], ...]) -> Model:
+def _trained(source: StudyFile, recipe: str, settings: tuple[tuple[str, Any], ...]) -> Model:
     corpus = reviewdb.read(source.path)
     if not corpus.is_read.any() and recipe == "standard":
         raise NotelensError("Nothing has been coded yet, so there is no model. Code some documents first.")
     return api.train(corpus, recipe, dict(settings), source.seed)
 
 
-def _script(source: Source, question: Question, training: dict[str, Any]) -> str:
+def _script(source: StudyFile, question: Question, training: dict[str, Any]) -> str:
     lines = [
         f"# Run these in the folder that holds {file_name(source)!r}. An output's extension picks its format."
     ]

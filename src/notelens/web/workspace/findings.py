@@ -13,7 +13,7 @@ from notelens.study.jobs import Job
 from notelens.study.study import Study
 from notelens.study.workspace import offers, overview
 from notelens.study.workspace.desk import Desk
-from notelens.study.workspace.questions import Question, Source
+from notelens.study.workspace.questions import Question, StudyFile
 from notelens.web.workspace import work
 
 TITLES = {"shares": "Counting", "odds": "Fitting the regression", "agreement": "Comparing the coders"}
@@ -44,13 +44,16 @@ class Wanted(Asked):
 
 
 def routes(desk: Desk, study: Study) -> APIRouter:
+    """All but "offers" answer with a job, to be followed through `work.routes`."""
     router, launch = APIRouter(), desk.launch
 
-    def source() -> Source:
+    def source() -> StudyFile:
         model = launch.given_path
         if model and Path(model).exists():  # and is not the word "starter"
             model = str(Path(model).absolute())
-        return Source(str(study.store.path.absolute()), study.store.revision(), model, study.preferences.seed)
+        return StudyFile(
+            str(study.store.path.absolute()), study.store.revision(), model, study.preferences.seed
+        )
 
     def find(title: str, function: str, asked: BaseModel, then: Callable | None = None) -> dict:
         arguments = {"source": asdict(source()), **asked.model_dump(exclude={"view"})}

@@ -23,7 +23,7 @@ class Choices(BaseModel):
     question: Question | None = None
 
 
-class Draw(BaseModel):
+class WantedSample(BaseModel):
     size: int
     by: str | None = None
     focus: str | None = None
@@ -74,7 +74,7 @@ def _overview(desk: Desk, study: Study) -> APIRouter:
         return {}
 
     @router.post("/draw")
-    def draw(asked: Draw) -> dict:
+    def draw(asked: WantedSample) -> dict:
         about = {"path": str(store.path.absolute()), "seed": study.preferences.seed}
         return work.begin(
             desk.jobs,

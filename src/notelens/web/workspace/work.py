@@ -26,6 +26,7 @@ def begin(jobs: Jobs, job: Job) -> dict[str, Any]:
 
 
 def routes(jobs: Jobs) -> APIRouter:
+    """The same for the start page and every study, which share their jobs."""
     router = APIRouter()
 
     @router.post("/jobs")
