@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from notelens.cluster.connection import connected
-from notelens.cluster.labelling import job_on
-from notelens.cluster.shared_storage import Work, is_shared, label_files
+from notelens.cluster.labelling import labeller_on
+from notelens.cluster.shared_storage import FileSteps, is_shared, label_files
 from notelens.core.corpus import Corpus
 from notelens.core.drafts import draft_in
 from notelens.core.progress import log
@@ -30,11 +30,11 @@ def labelling_on(
 
     Finished batches are kept beside `out` until the block succeeds, so that an interrupted job resumes.
     """
-    with connected(address) as cluster, job_on(cluster, model, out) as job, run_by(cluster.map):
+    with connected(address) as cluster, labeller_on(cluster, model, out) as labeller, run_by(cluster.map):
         yield (
-            (job.labelled(batch, model) for batch in batches)
+            (labeller.labelled(batch, model) for batch in batches)
             if _only_encodes(model)
-            else job.sent_to(cluster, batches)
+            else labeller.sent_to(cluster, batches)
         )
 
 
@@ -63,8 +63,8 @@ def labelled_in_place(
             log.info("The workers do not see these files, so this machine reads and writes them.")
             return False
         log.info("The workers see these files, and read and write them.")
-        with job_on(cluster, model, out) as job:
-            label_files(cluster, Work(job, folder, reading, rows, out, sources), inputs)
+        with labeller_on(cluster, model, out) as labeller:
+            label_files(cluster, FileSteps(labeller, folder, reading, rows, out, sources), inputs)
     return True
 
 

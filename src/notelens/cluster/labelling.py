@@ -28,28 +28,28 @@ class _HeldModel(distributed.WorkerPlugin):  # type: ignore[name-defined]
 
 
 @contextmanager
-def job_on(cluster: Cluster, model: Model, out: Path) -> Iterator["Job"]:
+def labeller_on(cluster: Cluster, model: Model, out: Path) -> Iterator["Labeller"]:
     """Give the workers the model. Finished batches are kept beside `out` until the block succeeds."""
     finished = out.absolute().with_name(f"{out.name}.resume")
-    job = Job(f"notelens-{uuid4()}", hashlib.sha256(model.to_bytes()).digest(), finished)
+    labeller = Labeller(f"notelens-{uuid4()}", hashlib.sha256(model.to_bytes()).digest(), finished)
     if finished.is_dir():
         log.info(f"Resuming from {finished}.")
     try:
-        cluster.client.register_plugin(_HeldModel(model), name=job.name)
+        cluster.client.register_plugin(_HeldModel(model), name=labeller.name)
     except (ImportError, NotelensError, RuntimeError) as error:
         raise NotelensError(
             f"The cluster can't load the model: {error}. Install the same notelens on it."
         ) from error
     try:
-        yield job
+        yield labeller
     finally:
         with suppress(OSError, ValueError, distributed.comm.CommClosedError):
-            cluster.client.unregister_worker_plugin(job.name)
+            cluster.client.unregister_worker_plugin(labeller.name)
     shutil.rmtree(finished, ignore_errors=True)
 
 
 @dataclass(frozen=True)
-class Job:
+class Labeller:
     """Small enough to go with each task."""
 
     name: str  # of the workers' plugin

@@ -17,7 +17,7 @@ import numpy as np
 import polars as pl
 
 from notelens.cluster.connection import Cluster, Message, withheld_messages
-from notelens.cluster.labelling import Job, packed
+from notelens.cluster.labelling import Labeller, packed
 from notelens.core import progress
 from notelens.core.codebook import Codebook
 from notelens.core.corpus import PEOPLE_COLUMNS, Corpus, Unit
@@ -35,7 +35,7 @@ from notelens.formats.tables import jsonl
 _LINES = WRITERS[".jsonl"]  # the one format whose parts, end to end, are the whole
 
 
-class Staged(NamedTuple):
+class WaitingBatch(NamedTuple):
     """A batch that a worker has read, waiting on the shared storage."""
 
     path: Path
@@ -48,10 +48,10 @@ class Staged(NamedTuple):
         return Corpus(pl.read_ipc(self.path.read_bytes()), self.codebook, unit=self.unit)
 
 
-class Reading(NamedTuple):
+class Survey(NamedTuple):
     """What a worker found in some inputs."""
 
-    batches: list[Staged]
+    batches: list[WaitingBatch]
     messages: list[Message]
     shapes: set[str | None]  # of the batches' columns; None for one that other inputs might change
     documents: np.ndarray  # the distinct hashes of their ids
@@ -62,7 +62,7 @@ def is_shared(cluster: Cluster, folder: Path, inputs: Sequence[Path]) -> bool:
     return cluster.is_true_everywhere(partial(_sees, folder, {path: _stamp(path) for path in inputs}))
 
 
-def label_files(cluster: Cluster, work: "Work", inputs: Sequence[Path]) -> None:
+def label_files(cluster: Cluster, work: "FileSteps", inputs: Sequence[Path]) -> None:
     """Read, label and write, all on the workers."""
     batches = _read(cluster, work, inputs)
     with progress.task("Labelling", sum(batch.rows for batch in batches)) as advance:
@@ -72,7 +72,7 @@ def label_files(cluster: Cluster, work: "Work", inputs: Sequence[Path]) -> None:
         _tell(*cluster.map(work.join, [batches]))
 
 
-def _read(cluster: Cluster, work: "Work", inputs: Sequence[Path]) -> list[Staged]:
+def _read(cluster: Cluster, work: "FileSteps", inputs: Sequence[Path]) -> list[WaitingBatch]:
     """Each file on its own where that gives the same rows. Otherwise one worker reads all, to compare them."""
     with withheld_messages() as messages:
         found = find_inputs(inputs, work.options)
@@ -102,20 +102,26 @@ def _is_data_set(found: Sequence[Input]) -> bool:
     return are_files and sum(each.path.stat().st_size for each in found) > reading.COMPARED_BYTES
 
 
-def _are_independent(readings: Sequence[Reading]) -> bool:
+def _are_independent(readings: Sequence[Survey]) -> bool:
     shapes = {shape for each in readings for shape in each.shapes}
     documents = np.concatenate([each.documents for each in readings])
     return len(shapes) == 1 and None not in shapes and len(np.unique(documents)) == len(documents)
 
 
-class Work:
+class FileSteps:
     """The workers' side. Each step may run again after a worker dies, so its files appear whole or not at all."""
 
     def __init__(
-        self, job: Job, folder: Path, options: ReadOptions, rows: int, out: Path, sources: Sequence[Path]
+        self,
+        labeller: Labeller,
+        folder: Path,
+        options: ReadOptions,
+        rows: int,
+        out: Path,
+        sources: Sequence[Path],
     ) -> None:
-        self.job, self.folder, self.options, self.rows, self.out, self.sources = (
-            job,
+        self.labeller, self.folder, self.options, self.rows, self.out, self.sources = (
+            labeller,
             folder,
             options,
             rows,
@@ -125,14 +131,14 @@ class Work:
         # An earlier file may hold coding, which only the ordinary writer can check that it keeps.
         self.writes_lines = _is_lines(out) and not out.exists()
 
-    def read_one(self, part: tuple[Path, str]) -> Reading:
+    def read_one(self, part: tuple[Path, str]) -> Survey:
         """As `read` for one (file, its name in `input_file`) of a data set."""
         try:
             return self.read([part[0]], input_file=part[1])
         except NotelensError:  # it may be a case sheet, or need a codebook
-            return Reading([], [], {None}, np.empty(0, np.uint64))
+            return Survey([], [], {None}, np.empty(0, np.uint64))
 
-    def read(self, inputs: Sequence[Path], input_file: str | None = None) -> Reading:
+    def read(self, inputs: Sequence[Path], input_file: str | None = None) -> Survey:
         """Read the inputs into batches in the folder."""
         self._check()
         log.setLevel(logging.INFO)
@@ -144,21 +150,23 @@ class Work:
                     shapes.add(_shape(batch))
                     documents.append(batch.column("doc").drop_nulls().unique().hash().to_numpy())
                     frame = frame.with_columns(input_file=pl.lit(input_file))
-                batches.append(Staged(self.folder / uuid4().hex, len(batch), batch.codebook, batch.unit))
+                batches.append(
+                    WaitingBatch(self.folder / uuid4().hex, len(batch), batch.codebook, batch.unit)
+                )
                 batches[-1].path.write_bytes(packed(frame))
-        return Reading(batches, messages, shapes, np.unique(np.concatenate(documents)))
+        return Survey(batches, messages, shapes, np.unique(np.concatenate(documents)))
 
-    def label(self, staged: Staged) -> None:
+    def label(self, staged: WaitingBatch) -> None:
         """Write the labelled batch beside the one that was read."""
         self._check()
-        labelled, draft = self.job.labelled(staged.opened()), self.folder / uuid4().hex
+        labelled, draft = self.labeller.labelled(staged.opened()), self.folder / uuid4().hex
         if self.writes_lines:
             jsonl.write([labelled], draft)
         else:
             draft.write_bytes(packed(labelled.frame))
         draft.replace(_done(staged).path)
 
-    def join(self, batches: Sequence[Staged]) -> list[Message]:
+    def join(self, batches: Sequence[WaitingBatch]) -> list[Message]:
         """Write the output from the labelled batches, and return what the writer said."""
         self._check()
         with withheld_messages() as messages:
@@ -176,7 +184,7 @@ class Work:
             raise NotelensError("it joined late, and can't see the files. Run the same command again.")
 
 
-def _done(staged: Staged) -> Staged:
+def _done(staged: WaitingBatch) -> WaitingBatch:
     return staged._replace(path=staged.path.with_suffix(".done"))
 
 

@@ -55,10 +55,8 @@ class ChainTrainer:
             templates, "tfidf", rows, standard.LENGTHS, examples.gold, judged
         )
         space = fitted.space.pruned()[0]
-        # "Any label" is known where one was given, or where all were looked for.
-        is_any_known = examples.gold.any(axis=1) | examples.judged.all(axis=1)
-        self.weights = np.column_stack([examples.weights, is_any_known])
-        self.data, self.targets = chains_of(examples.batch.take(rows), space), _with_any(examples.gold)
+        self.data = chains_of(examples.batch.take(rows), space)
+        self.targets, self.weights = examples.with_any_label
         self.given = _given_marks(examples)
         negatives, positives = (
             (each * self.weights).sum(axis=0, dtype=float) for each in (~self.targets, self.targets)

@@ -121,6 +121,7 @@ class _Folded:
         np.add.at(self.private, owners[is_folded], values[is_folded] ** 2)
         is_kept = (uses > 1) if is_folded.any() else np.ones(rows.width, bool)
         self.rows = rows if is_kept.all() else rows.keep_columns(is_kept)
+        self.is_whole = bool(is_kept.all() and wanted.all())
         # Each wanted column's place among the kept ones; the place past them holds zeros.
         self.places = np.where(is_kept, np.cumsum(is_kept) - 1, self.rows.width)[wanted]
         self.folded = np.flatnonzero(is_folded[wanted])
@@ -169,8 +170,13 @@ class _Block:
                 log.warning(
                     "The solver stopped short of its tolerance. A smaller cost would converge sooner."
                 )
+        if problem.is_whole:
+            return self.weights[:-1]
         weights = self.weights.take(problem.places, axis=0)
-        weights[problem.folded] = (self.alphas * self.signs).take(problem.owners, axis=0) * problem.values
+        owners = problem.owners
+        weights[problem.folded] = (
+            self.alphas.take(owners, axis=0) * self.signs.take(owners, axis=0) * problem.values
+        )
         return weights
 
 
