@@ -56,10 +56,12 @@ class _Link:
 
 def _links(frame: pl.DataFrame, sheet: pl.DataFrame, layout: Layout) -> Iterator[_Link]:
     """Every way in which some ids match, the likeliest first."""
-    targets = {name: as_text(frame[name]) for name in ("doc", "person") if name in frame.columns}
+    targets: dict[str, pl.Series] = {
+        name: as_text(frame[name]) for name in ("doc", "person") if name in frame.columns
+    }
     if "doc" in targets:
         targets["folder"] = targets["doc"].str.extract("^([^/]*)/")  # one for each person
-    roles = [role for role in ("doc", "person") if role in sheet.columns]
+    roles: list[str] = [role for role in ("doc", "person") if role in sheet.columns]
     for name in roles or [name for name, kind in sheet.schema.items() if kind == pl.String]:
         alike = {own: as_text(frame[own]) for own in layout.columns(name) if own in frame.columns}
         for target, keys in sorted((alike | targets).items(), key=lambda item: item[0] != name):
