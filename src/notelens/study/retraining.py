@@ -203,7 +203,9 @@ def gains(store: str, training: dict[str, Any]) -> dict[str, Any] | None:
     with _round(store, training) as now:
         groups = now.study.groups
         coded = np.random.default_rng(0).permutation(np.unique(groups[now.study.is_read]))
-        parts = (now.study.take(~np.isin(groups, left_out)) for left_out in ([], coded[::2], coded[1::2]))
+        parts = (
+            now.study.take(~np.isin(groups, left_out)) for left_out in (coded[:0], coded[::2], coded[1::2])
+        )
         try:
             whole, *halves = (train(part, **now.training).card["labels"] for part in parts)
         except NotelensError:
