@@ -43,6 +43,7 @@ def _times_drawn(size: int, random: np.random.Generator, batch: int = 200) -> It
 def resample_counts(
     gold: np.ndarray, systems: Sequence[np.ndarray], groups: np.ndarray, seed: int
 ) -> list[Counts]:
+    """Each system's counts under the same resamples of `groups`: resamples x labels."""
     names, member = np.unique(groups, return_inverse=True)
     flags = [gold, *(each for predicted in systems for each in (gold & predicted, predicted))]
     golds, *sums = resample_sums([sum_by_group(each, member, len(names)) for each in flags], seed)

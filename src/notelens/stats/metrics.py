@@ -31,7 +31,7 @@ class Counts(NamedTuple):
         return Counts(*(each.sum(axis=-1) for each in self)).per_label()
 
     def macro(self) -> Scores:
-        """The mean over the labels that were coded or guessed at least once."""
+        """The mean over the labels that were coded or predicted at least once."""
         present = np.count_nonzero(self.guessed + self.gold, axis=-1)
         return Scores(*(ratio(each.sum(axis=-1), present) for each in self.per_label()))
 
@@ -42,14 +42,17 @@ def count(gold: np.ndarray, predicted: np.ndarray) -> Counts:
 
 
 def micro_f1(gold: np.ndarray, predicted: np.ndarray) -> float:
+    """F1 over all pairs of two boolean matrices, rows x labels."""
     return float(count(gold, predicted).micro().f1)
 
 
 def macro_f1(gold: np.ndarray, predicted: np.ndarray) -> float:
+    """The mean of the labels' F1, over those that were coded or predicted at least once."""
     return float(count(gold, predicted).macro().f1)
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> np.ndarray:
+    """`top / bottom` as floats, and `otherwise` where `bottom` is 0."""
     result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise, float)
     return np.divide(top, bottom, out=result, where=np.not_equal(bottom, 0))
 

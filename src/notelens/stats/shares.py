@@ -23,6 +23,8 @@ MOST_LEVERAGE = 0.75
 _SHARED_FOR_HALF = 10
 # Clusters with a label at which a heavier one is half as much feared. It holds 94% under unequal chances.
 _HOLDERS_FOR_HALF = 20
+# A model that leaves this share of the variance unexplained may be wrong about the heaviest unit of all.
+_POOR_MODEL = 0.5
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def estimate_share(units: Units, finite: bool = False) -> Share:
 
     estimate = (weights * truth).sum(axis=0)
     influence = by_coded @ (weights * np.sqrt(unseen) * (truth - estimate))
-    slope = np.zeros(len(estimate))
+    slope, unexplained = np.zeros(len(estimate)), np.ones(len(estimate))
     if units.scores is not None and judged.sum(axis=0).min() < len(member):
         centred = units.scores - units.scores.mean(axis=0, dtype=float)
         drift = (weights * centred[coded]).sum(axis=0)
@@ -91,6 +93,7 @@ def estimate_share(units: Units, finite: bool = False) -> Share:
         slope = np.clip(ratio((influence * guide).sum(axis=0), spread), 0, ratio(1, np.ptp(centred, axis=0)))
         slope[scarcer < FEWEST_POSITIVES] = 0
         estimate = estimate - slope * drift
+        unexplained = ratio(((influence - slope * guide) ** 2).sum(axis=0), (influence**2).sum(axis=0), 1)
         # A cluster that helped to fit the slope looks better fitted than a new one would.
         leverage = np.minimum(ratio(guide**2, spread), MOST_LEVERAGE) * (slope > 0)
         influence = (influence - slope * guide) / np.sqrt(1 - leverage)
@@ -100,7 +103,10 @@ def estimate_share(units: Units, finite: bool = False) -> Share:
     estimate = np.clip(estimate, 0, 1)
     rarer = by_coded @ (weights * np.where(estimate < 0.5, truth, 1 - truth))
     cluster_weights = by_coded @ weights
-    typical = _typical_cluster(rarer, cluster_weights, weights)
+    # The worse the model, the likelier it is to be blind just where it made the chances lowest.
+    usual = (weights**2).sum(axis=0)
+    heavy = usual + np.minimum(unexplained / _POOR_MODEL, 1) ** 2 * (weights.max(axis=0, initial=0) - usual)
+    typical = _typical_cluster(rarer, cluster_weights, heavy)
     size = _effective_size(estimate, (influence**2).sum(axis=0), typical, (weights * unseen).sum(axis=0))
     # Anything but a simple random sample estimates its variance from the clusters, as Student's t allows for.
     sampled = np.count_nonzero(cluster_weights, axis=0)
@@ -110,17 +116,17 @@ def estimate_share(units: Units, finite: bool = False) -> Share:
     return Share(estimate, low, high, slope, clusters, influence)
 
 
-def _typical_cluster(rarer: np.ndarray, cluster_weights: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _typical_cluster(rarer: np.ndarray, cluster_weights: np.ndarray, heavy: np.ndarray) -> np.ndarray:
     """How much of a label's rarer side one more cluster might hold, from the `rarer` that each one does.
 
     Before any is seen, it may fill a whole cluster; each cluster seen to hold some halves that doubt. It may also
-    lie in a unit of greater weight than those seen, since such units are seldom drawn; that doubt fades slowly.
+    lie in a unit whose weight is `heavy`, since such units are seldom drawn; that doubt fades slowly.
     """
     holders = np.count_nonzero(rarer, axis=0)
     seen = ratio((rarer**2).sum(axis=0), rarer.sum(axis=0))
     whole = ((cluster_weights**2).sum(axis=0) - seen) * 0.5**holders
-    heavy = ((weights**2).sum(axis=0) - seen) * _HOLDERS_FOR_HALF / (_HOLDERS_FOR_HALF + holders)
-    return seen + np.maximum(whole, heavy).clip(min=0)
+    heavier = (heavy - seen) * _HOLDERS_FOR_HALF / (_HOLDERS_FOR_HALF + holders)
+    return seen + np.maximum(whole, heavier).clip(min=0)
 
 
 def _effective_size(
