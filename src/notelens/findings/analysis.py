@@ -22,7 +22,7 @@ from notelens.stats.design import Design, find_design
 from notelens.stats.evaluation import group_name
 from notelens.stats.nesting import descendants, judged_throughout
 from notelens.stats.sampling import one_row_each
-from notelens.stats.tally import Predictions, Rows
+from notelens.stats.tally import Evidence, Predictions
 from notelens.stats.units import Grouping, group_rows, unit_numbers
 from notelens.stats.verdicts import label_verdicts
 from notelens.text.units import unit_of
@@ -198,7 +198,7 @@ class Analysis:
         corrects = design.origin != "none" and found is not None and bool(found.known.any())
         unused = list(compress(labels, (judged.sum(axis=0) > 0) & (gold.sum(axis=0) == 0)))
         heading = self._heading(labels, scoring, corrects, unused, weighing.notes)
-        rows = Rows(units, corpus.groups, gold, weighing.weights, weighing.unreached, found, corrects)
+        rows = Evidence(units, corpus.groups, gold, weighing.weights, weighing.unreached, found, corrects)
         below = descendants(labels, corpus.codebook)
         return Prepared(rows, labels, below, heading | {"small_counts_hidden": not show_small})
 

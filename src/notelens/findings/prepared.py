@@ -11,13 +11,13 @@ from notelens.core.errors import NotelensError
 from notelens.stats.design import Design, find_design
 from notelens.stats.metrics import ratio
 from notelens.stats.randomness import Assumption
-from notelens.stats.tally import Rows
+from notelens.stats.tally import Evidence
 from notelens.stats.units import unit_numbers
 
 
 @dataclass(frozen=True)
 class Prepared:
-    rows: Rows
+    rows: Evidence
     labels: list[str]
     below: np.ndarray  # labels x labels: the column's lies under the row's
     heading: dict[str, Any]  # the keys that every result begins with
@@ -29,7 +29,7 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Weighing:
-    """`weights` and `unreached` are as in `Rows`. `assumed` is given where the sample is not known to be random."""
+    """`weights` and `unreached` are as in `Evidence`. `assumed` is given where the sample is not known to be random."""
 
     weights: np.ndarray
     unreached: np.ndarray

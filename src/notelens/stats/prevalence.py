@@ -10,7 +10,7 @@ from notelens.stats.disclosure import is_small
 from notelens.stats.intervals import holm
 from notelens.stats.shares import Share, difference
 from notelens.stats.suppression import DIGITS, Withheld, withhold
-from notelens.stats.tally import Rows, Tally, tally_groups
+from notelens.stats.tally import Evidence, Tally, tally_groups
 from notelens.stats.units import Grouping
 
 # With more groups than this, each is compared with the largest only.
@@ -19,7 +19,7 @@ SIGNIFICANCE = 0.05
 
 
 def prevalence_tables(
-    study: Rows,
+    study: Evidence,
     labels: Sequence[str],
     groupings: Sequence[Grouping],
     below: np.ndarray,

@@ -9,7 +9,7 @@ from notelens.core import progress
 from notelens.core.errors import NotelensError
 from notelens.stats.disclosure import is_small, protect, side_of, writers_with
 from notelens.stats.shares import Share, Units, estimate_share
-from notelens.stats.tally import Rows, Tally
+from notelens.stats.tally import Evidence, Tally
 from notelens.stats.units import Grouping
 
 # Shares that lie over hidden cells of unequal weight are given as they are printed: to a tenth of a point.
@@ -34,7 +34,7 @@ class Withheld:
 
 
 def withhold(
-    study: Rows, groupings: Sequence[Grouping], tallies: Sequence[Tally], below: np.ndarray, finite: bool
+    study: Evidence, groupings: Sequence[Grouping], tallies: Sequence[Tally], below: np.ndarray, finite: bool
 ) -> Withheld:
     """Protect all `groupings` together. `below[parent, label]` says which labels each one includes."""
     memberships = np.array([np.zeros(len(study.units), int), *(each.rows for each in groupings)])

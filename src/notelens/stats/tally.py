@@ -20,7 +20,7 @@ class Predictions:
 
 
 @dataclass(frozen=True)
-class Rows:
+class Evidence:
     """What every finding is made from. Each array has one row a row of the corpus."""
 
     units: np.ndarray
@@ -81,7 +81,7 @@ class Tally:
     unreached: np.ndarray  # for each label: some units had no chance to be coded, so the estimates don't hold
 
 
-def tally(study: Rows, rows: np.ndarray, finite: bool) -> Tally:
+def tally(study: Evidence, rows: np.ndarray, finite: bool) -> Tally:
     """Count and estimate every label among the numbered `rows`."""
     units, predicted = study.gather(rows)
     judged = units.label_weights > 0
@@ -97,7 +97,7 @@ def tally(study: Rows, rows: np.ndarray, finite: bool) -> Tally:
     )
 
 
-def tally_groups(study: Rows, groupings: Sequence[Grouping], finite: bool) -> list[Tally]:
+def tally_groups(study: Evidence, groupings: Sequence[Grouping], finite: bool) -> list[Tally]:
     """The whole study's tally, then that of each grouping's groups in order."""
     members = [np.flatnonzero(each.rows == group) for each in groupings for group in range(len(each.names))]
     return [tally(study, rows, finite) for rows in (np.arange(len(study.units)), *members)]
