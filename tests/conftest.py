@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import socket
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,3 +124,12 @@ def kit_folder(pytestconfig):
 def downloaded(kit_folder, monkeypatch):
     """`downloaded("small")` makes the rest of the test run as after that download."""
     return lambda name: monkeypatch.setenv("NOTELENS_MODELS", str(kit_folder(name)))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)

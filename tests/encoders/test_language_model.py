@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -140,7 +141,7 @@ def _tiny_model(path):
         return hub.hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", name)
 
     config, vocabulary, chat = (
-        json.loads(open(fetched(f"{name}.json"), "rb").read())  # noqa: PTH123, SIM115
+        json.loads(Path(fetched(f"{name}.json")).read_bytes())
         for name in ("config", "tokenizer", "tokenizer_config")
     )
     file, pieces = gguf.GGUFWriter(path, "llama"), vocabulary["model"]["vocab"]
@@ -152,7 +153,8 @@ def _tiny_model(path):
         "rope_freq_base": float(config["rope_theta"]), "tokenizer_model": "gpt2", "tokenizer_pre": "smollm",
         "token_list": sorted(pieces, key=pieces.get), "token_merges": vocabulary["model"]["merges"],
         "token_types": [3 if at in special else 1 for at in range(len(pieces))], "add_bos_token": False,
-        "bos_token_id": config["bos_token_id"], "eos_token_id": config["eos_token_id"], "chat_template": chat["chat_template"],
+        "bos_token_id": config["bos_token_id"], "eos_token_id": config["eos_token_id"],
+        "chat_template": chat["chat_template"],
     }  # fmt: skip
     for key, value in values.items():
         getattr(file, f"add_{key}")(value)

@@ -155,3 +155,12 @@ def least_distance(palette):
         seen = np.clip(linear @ matrix.T, 0, 1) ** (1 / 2.2)
         distances += [np.linalg.norm(one - other) for one, other in combinations(seen, 2)]
     return min(distances)
+
+
+def test_memos_are_shown_once_and_as_text(tmp_path):
+    memos = {"memo": ["<b>Of a room?", None], "document_memo": ["Torn page."] * 2}
+    notelens.write(
+        notelens.Corpus.from_texts(["One.", "Two."], doc=["a", "a"], **memos), tmp_path / "view.html"
+    )
+    html = (tmp_path / "view.html").read_text("utf-8")
+    assert html.count("Memo: &lt;b&gt;Of a room?") == html.count("Memo: Torn page.") == 1

@@ -1,6 +1,5 @@
 import json
 import random
-import shutil
 import subprocess
 import sys
 import threading
@@ -166,15 +165,6 @@ def launch(tmp_path):
             return client
 
         yield launch
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """Documents as a web page, with each label's words marked, a search, and filters by label."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -17,7 +17,7 @@ from notelens.models.model import STARTER_NOTICE, Model
 from notelens.report import page
 from notelens.report.names import in_tree_order
 from notelens.report.palette import colours
-from notelens.stats.coders import ORIGINS, sentence_ids
+from notelens.stats.coders import MEMOS, ORIGINS, sentence_ids
 from notelens.stats.columns import column_values
 from notelens.stats.units import without_addresses
 
@@ -33,6 +33,8 @@ class _Row(NamedTuple):
     spans: Spans | None
     predicted: list[str] | None
     regions: Spans | None
+    memo: str | None
+    document_memo: str | None
     coder: str
     opens: bool  # a paragraph
     document: int
@@ -103,12 +105,15 @@ class _Markup:
             found = {label for row in every for label in (*(row.labels or ()), *(row.predicted or ()))}
             found = found.union(*(self.above.get(label, ()) for label in found))
             title = "" if every[0].doc is None else f'<h2 dir="auto">{escape(every[0].doc)}</h2>'
+            title += _memos(row.document_memo for row in every)
             yield sorted(map(self.number_of.__getitem__, found)), title + "".join(map(self._line, sentences))
 
     def _rows(self) -> Iterator[_Row]:
         corpus, ids = self.corpus, sentence_ids(self.corpus)
         first_copy = np.unique(ids, return_index=True)[1][ids]
+        nothing = pl.repeat(None, len(corpus), eager=True)
         columns = {name: corpus.column(name) for name in _Row._fields[:6]} | {
+            **{name: corpus.frame.get_column(name, default=nothing).cast(pl.String) for name in MEMOS},
             "coder": _coders(corpus),
             "opens": _opens_paragraph(corpus),
             "document": corpus.documents[first_copy],
@@ -136,8 +141,9 @@ class _Markup:
             ]
             if is_disputed and not row.labels:
                 tags.append(f'<span class="tag coded">{who}no label</span>')
+        memos = _memos(row.memo for row in copies)
         opening, marked = '<p class="opens">' if copies[0].opens else "<p>", self._marked(text, given, spans)
-        return f'{opening}<span dir="auto">{marked}</span><span>{"".join(tags)}</span></p>'
+        return f'{opening}<span dir="auto">{marked}</span><span>{"".join(tags)}</span></p>{memos}'
 
     def _predicted(self, label: str, row: int) -> str:
         score = self.scores[label][row] if label in self.scores else np.nan
@@ -158,6 +164,11 @@ class _Markup:
             opening = "".join(f'<mark class="l{label}">' for label in over)
             pieces.append(opening + escape(text[left:right], quote=False) + "</mark>" * len(over))
         return "".join(pieces)
+
+
+def _memos(written: Iterable[str | None]) -> str:
+    distinct = dict.fromkeys(filter(None, written))
+    return "".join(f'<div class="memo" dir="auto">Memo: {escape(memo)}</div>' for memo in distinct)
 
 
 def _opens_paragraph(corpus: Corpus) -> np.ndarray:
