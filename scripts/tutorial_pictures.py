@@ -15,7 +15,7 @@ from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
-WIDTH, COLOURS = 1000, 160  # enough for text and plots, at a tenth of the size
+WIDTH, COLOURS = 1000, 256  # enough for text and plots, at a tenth of the size
 
 
 def picture(page: Page, name: str, text: str, height: int, top: int = 0) -> None:
@@ -23,7 +23,7 @@ def picture(page: Page, name: str, text: str, height: int, top: int = 0) -> None
     page.locator(".working").first.wait_for(state="detached")
     page.mouse.move(0, 0)
     shot = page.screenshot(full_page=True, clip={"x": 0, "y": top, "width": WIDTH, "height": height})
-    small = Image.open(io.BytesIO(shot)).convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+    small = Image.open(io.BytesIO(shot)).convert("RGB").quantize(COLOURS)
     small.save(ROOT / "docs" / "pictures" / f"{name}.png", optimize=True)
 
 
@@ -43,11 +43,11 @@ def walk(page: Page) -> None:
     picture(page, "codebook", "The nearest 8", 610, top=135)
     press("Discard changes")
     press("Findings", "link")
-    picture(page, "findings", "200 in the coded sample", 760, top=285)
+    picture(page, "findings", "200 in the coded sample", 715, top=285)
     press("All studies", "link")
     press("New study", "link")
     page.set_input_files("#files", ROOT / "examples" / "coded.csv")
-    picture(page, "files", "Together", 620, top=130)
+    picture(page, "files", "Together", 565, top=130)
 
 
 if __name__ == "__main__":

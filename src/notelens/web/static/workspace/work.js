@@ -70,7 +70,8 @@ export function useWork() {
     } catch ({ message }) {
       show({ job: { state: "failed", error: message }, result: null });
     }
-    watched.delete(job.number);
+    // One that has ended stays, or the tray's older list would show it for a moment as still running.
+    if (isUnderWay(job)) watched.delete(job.number);
     return turn === latest.current && job.state === "done" ? job.result : undefined;
   }
   function forget() {
