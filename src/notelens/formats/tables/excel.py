@@ -36,7 +36,8 @@ class Workbook:
         if infile.path.suffix.lower() != ".xls" or zipfile.is_zipfile(infile.path):
             with archives.opened(infile.path, "an Excel workbook") as archive:
                 self._facts = sheet_facts.facts_of(archive, infile)
-        self._reader = self._guarded(fastexcel.read_excel, infile.path)
+        # Given a path, the reader keeps the file open, and Windows then lets nobody replace it.
+        self._reader = self._guarded(fastexcel.read_excel, infile.path.read_bytes())
         self.sheets: list[str] = self._reader.sheet_names
 
     def _guarded(self, work: Any, *arguments: Any, **options: Any) -> Any:
