@@ -12,6 +12,7 @@ from notelens.models.starter import usable_starters
 from notelens.stats.metrics import count
 
 CHECK_SET = Path(__file__).parent / "data/starter-check.tsv"
+GERMAN_ROWS = 500
 JOY = "happiness_peacefulness"
 OURS = {
     "goemotions": {
@@ -54,6 +55,7 @@ def main():
     sets = {"check set": check_set()} | {
         name: in_our_labels(given.corpora, name, given.split) for name in OURS
     }
+    sets["german"] = sets["german"].take(np.arange(len(sets["german"])) < GERMAN_ROWS)
     check, kinds = sets["check set"], sets["check set"].frame["kind"].to_numpy()
     print(
         "| Starter |",
@@ -64,7 +66,9 @@ def main():
         for name, path in usable_starters().items():
             model = notelens.load(path)
             cells = [
-                macro_f1(model, each) if key != "german" or name == "multilingual" else ""
+                macro_f1(model, each)
+                if key == "check set" or (key == "german") == (name == "multilingual")
+                else ""
                 for key, each in sets.items()
             ]
             is_right = (model.predict(check.texts) == check.label_matrix(model.labels)).all(axis=1)

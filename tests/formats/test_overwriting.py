@@ -77,8 +77,10 @@ def test_coding_that_was_saved_during_the_work_is_kept(tmp_path):
 
 
 WRITER = """
-import sys
+import signal, sys
 from notelens.core.files import replacing
+if hasattr(signal, "SIGHUP"):  # under nohup it is inherited as ignored
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 with replacing(sys.argv[1]) as draft:
     draft.write_text("private")
     print(flush=True)
@@ -98,7 +100,7 @@ def writer(tmp_path):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_signal_leaves_no_draft(tmp_path, writer, name):
     writer.send_signal(getattr(signal, name))
-    assert writer.wait() == -getattr(signal, name) and not list(tmp_path.iterdir())
+    assert writer.wait(30) == -getattr(signal, name) and not list(tmp_path.iterdir())
 
 
 def test_the_next_write_removes_a_killed_runs_draft_but_not_a_running_ones(tmp_path, writer):
