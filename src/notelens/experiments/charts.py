@@ -1,6 +1,6 @@
 """A table's plot, as a chart for `report.figures` to draw."""
 
-from notelens.experiments.table import TUNING, Plot, Table, kind_of
+from notelens.experiments.table import TUNING, Plot, ResultTable, kind_of
 from notelens.report.figures.chart import Chart, Forest, Lines, Mark, Panel, Row, Series
 
 
@@ -20,7 +20,7 @@ def _key(names: list[str], columns: list[str]) -> list[Series]:
     ]
 
 
-def _mark(table: Table, row: int, column: str, series: Series) -> Mark:
+def _mark(table: ResultTable, row: int, column: str, series: Series) -> Mark:
     cells = dict(zip(table.header, table.rows[row], strict=True))
     value, low, high = (
         None if (cell := cells.get(column + end)) is None else float(cell) for end in ("", " from", " to")
@@ -29,11 +29,11 @@ def _mark(table: Table, row: int, column: str, series: Series) -> Mark:
     return Mark(series, value, low, high, "undefined" if value is None else f"{value:.2f}{interval}")
 
 
-def _note(table: Table, plot: Plot, drawn_as: str) -> str:
+def _note(table: ResultTable, plot: Plot, drawn_as: str) -> str:
     return f"{drawn_as} are 95% intervals." if f"{plot.columns[0]} from" in table.header else ""
 
 
-def _dots(table: Table, plot: Plot) -> Forest:
+def _dots(table: ResultTable, plot: Plot) -> Forest:
     key = _key(list(plot.columns), list(plot.columns))
     rows = range(len(table.rows))
     return Forest(
@@ -47,7 +47,7 @@ def _dots(table: Table, plot: Plot) -> Forest:
     )
 
 
-def _lines(table: Table, plot: Plot) -> Lines:
+def _lines(table: ResultTable, plot: Plot) -> Lines:
     across = [float(cell or 1) for cell in table.column(plot.by)]
     owners = table.column(plot.series) if plot.series else [None] * len(across)
     lines = [(owner, column) for owner in dict.fromkeys(owners) for column in plot.columns]

@@ -9,7 +9,7 @@ from notelens.experiments.table import (
     HELD_OUT,
     Cell,
     Plot,
-    Table,
+    ResultTable,
     per_cent,
     ranked,
     score_names,
@@ -28,7 +28,7 @@ _SCORES = [*score_names(HELD_OUT), f"{HELD_OUT} F1 from", f"{HELD_OUT} F1 to", f
 _INTERVAL = f"From and to give a 95% interval, from {RESAMPLES:,} resamples of whole documents or people."
 
 
-def learning_curve(trial: Trial) -> Iterator[Table]:
+def learning_curve(trial: Trial) -> Iterator[ResultTable]:
     """Each system's scores on growing shares of the training set."""
     rows, last_steps = [], []
     for system in trial.systems or ON_THE_CURVE:
@@ -43,7 +43,7 @@ def learning_curve(trial: Trial) -> Iterator[Table]:
                 f"From {fewer} to {more} {trial.unit}, the F1 of “{system.name}” went from {before} to {after}."
             )
     size = f"training {trial.unit}"
-    yield Table(
+    yield ResultTable(
         "learning-curve",
         "Learning curve",
         "Would more coding help? If a line still climbs at its right end, it probably would. Each system is tuned "
@@ -55,10 +55,10 @@ def learning_curve(trial: Trial) -> Iterator[Table]:
     )
 
 
-def compare(trial: Trial) -> Iterator[Table]:
+def compare(trial: Trial) -> Iterator[ResultTable]:
     """The systems' scores, then the difference of each pair."""
     predicted = [(system.name, trial.held_out(system)) for system in trial.systems or COMPARED]
-    table = Table(
+    table = ResultTable(
         "compare",
         "Recipes on the same rows",
         f"Which system labels this corpus best? All learn from the same rows, and are scored on the same. {_INTERVAL}",
@@ -79,7 +79,7 @@ def compare(trial: Trial) -> Iterator[Table]:
                 ahead, behind = (second, first) if gain[0] > 0 else (first, second)
                 clear.append(f"“{ahead}” is ahead of “{behind}” in {average}-F1.")
     if rows:
-        yield Table(
+        yield ResultTable(
             "compare-pairs",
             "Paired bootstrap",
             "Are those gaps more than chance? Each row is the second system's F1 less the first's, on the same "

@@ -10,7 +10,7 @@ from notelens.experiments.table import (
     TUNING,
     Cell,
     Plot,
-    Table,
+    ResultTable,
     label_table,
     ranked,
     score_names,
@@ -39,7 +39,7 @@ LATENT: dict[str, tuple[System, float | None]] = {
 _ON_I2B2 = f"{PUBLISHED} F1 on i2b2"
 
 
-def ablation(trial: Trial) -> Iterator[Table]:
+def ablation(trial: Trial) -> Iterator[ResultTable]:
     """The base system with each change."""
     rows = []
     for name, (settings, published) in ABLATIONS.items():
@@ -47,7 +47,7 @@ def ablation(trial: Trial) -> Iterator[Table]:
         run, held_out = trial.run(system), trial.counts(system)
         tuning = run.fitted.search.tuning_counts()
         rows.append([name, f"{run.fitted.chosen['c']:.4g}", *scores(tuning), *scores(held_out), published])
-    table = Table(
+    table = ResultTable(
         "nrc-ablation",
         "NRC: ablation",
         "Which kinds of feature help? Each row changes one thing in the base system, and the last adds every "
@@ -60,7 +60,7 @@ def ablation(trial: Trial) -> Iterator[Table]:
     yield ranked(table)
 
 
-def per_label(trial: Trial) -> Iterator[Table]:
+def per_label(trial: Trial) -> Iterator[ResultTable]:
     """The full system's held-out scores for each label."""
     caption = (
         "Which labels does the full system learn? Those with few gold examples usually score lowest, and "
@@ -71,7 +71,7 @@ def per_label(trial: Trial) -> Iterator[Table]:
     )
 
 
-def confusions(trial: Trial) -> Iterator[Table]:
+def confusions(trial: Trial) -> Iterator[ResultTable]:
     """The full system's commonest errors."""
     found = confusion_counts.confusions(trial.gold, trial.held_out(System("nrc")), trial.names)
     rows: list[list[Cell]] = [
@@ -81,7 +81,7 @@ def confusions(trial: Trial) -> Iterator[Table]:
     for error in ("missed", "spurious"):
         rows += [[label, NO_LABEL, error, size] for label, size in found[error].items() if size]
         totals[error] = sum(found[error].values())
-    yield Table(
+    yield ResultTable(
         "nrc-confusions",
         "NRC: confusions",
         "What goes wrong most often? Two labels that are often taken for each other may overlap in the codebook. "
@@ -94,10 +94,10 @@ def confusions(trial: Trial) -> Iterator[Table]:
     )
 
 
-def latent(trial: Trial) -> Iterator[Table]:
+def latent(trial: Trial) -> Iterator[ResultTable]:
     """The latent model beside the full system."""
     rows = [[name, *scores(trial.counts(system)), published] for name, (system, published) in LATENT.items()]
-    table = Table(
+    table = ResultTable(
         "nrc-latent",
         "NRC: the latent sequence model",
         "Does it help to learn which words carry each label? The first row is the full system without that. "

@@ -15,7 +15,7 @@ from notelens.experiments.table import (
     TUNING,
     Cell,
     Plot,
-    Table,
+    ResultTable,
     label_table,
     per_cent,
     ranked,
@@ -38,7 +38,7 @@ VARIANTS: dict[str, tuple[dict[str, Any], float | None]] = {
 _BOTH_F1 = (f"{HELD_OUT} F1", f"{TUNING} F1")
 
 
-def distribution(trial: Trial) -> Iterator[Table]:
+def distribution(trial: Trial) -> Iterator[ResultTable]:
     """How many rows and documents have each label."""
 
     def columns(part: str, corpus: Corpus) -> dict[str, list[Cell]]:
@@ -53,7 +53,7 @@ def distribution(trial: Trial) -> Iterator[Table]:
 
     found = columns("training", trial.train) | ({} if trial.test is None else columns("test", trial.test))
     rows = list(zip([*trial.names, NO_LABEL], *found.values(), strict=True))
-    yield Table(
+    yield ResultTable(
         "oslo-distribution",
         "Oslo: the distribution of labels",
         "How common is each label? A row may have several, so the shares can add up to more than 100. "
@@ -64,7 +64,7 @@ def distribution(trial: Trial) -> Iterator[Table]:
     )
 
 
-def templates(trial: Trial) -> Iterator[Table]:
+def templates(trial: Trial) -> Iterator[ResultTable]:
     """Each template alone, beside the majority baseline."""
     commonest = trial.train_gold.sum(axis=0).argmax()
 
@@ -76,7 +76,7 @@ def templates(trial: Trial) -> Iterator[Table]:
     for name in trial.settings(OSLO)["features"]:
         alone = {"features": [name], "j": 1, "objective": "label", "drop_labels": False}
         rows.append([public_name(name), *_both_scores(trial, System("oslo", alone))])
-    table = Table(
+    table = ResultTable(
         "oslo-templates",
         "Oslo: each template alone",
         "Which kind of feature is best on its own? Every label gets the same template, with j = 1. The first row "
@@ -88,7 +88,7 @@ def templates(trial: Trial) -> Iterator[Table]:
     yield ranked(table)
 
 
-def combinations(trial: Trial) -> Iterator[Table]:
+def combinations(trial: Trial) -> Iterator[ResultTable]:
     """The combinations of templates, then the best one at each j."""
     found = trial.run(OSLO).fitted.search.whole
     counts = Counts(*(each[:, :, 0] for each in found.counts))
@@ -98,7 +98,7 @@ def combinations(trial: Trial) -> Iterator[Table]:
     def at(features: int, j: int) -> list[Cell]:
         return [f"{found.js[j]:g}", *scores(Counts(*(each[features, j] for each in counts)))]
 
-    yield Table(
+    yield ResultTable(
         "oslo-combinations",
         "Oslo: combinations of templates",
         "Do templates help one another? Here every label has the same templates and j. The best combination is "
@@ -110,7 +110,7 @@ def combinations(trial: Trial) -> Iterator[Table]:
         ],
         most_shown=20,
     )
-    yield Table(
+    yield ResultTable(
         "oslo-cost-factor",
         "Oslo: the cost factor",
         "What does it cost to miss fewer labels? As j grows, recall usually rises and precision falls, and F1 "
@@ -121,7 +121,7 @@ def combinations(trial: Trial) -> Iterator[Table]:
     )
 
 
-def settings(trial: Trial) -> Iterator[Table]:
+def settings(trial: Trial) -> Iterator[ResultTable]:
     """Each label's chosen templates and j."""
     run = trial.run(OSLO)
     choices, counts = run.fitted.search.whole.choose(run.settings)
@@ -137,7 +137,7 @@ def settings(trial: Trial) -> Iterator[Table]:
     ]
     rows.append([ALL_LABELS, "", "", "", *scores(counts)])
     rows.append([AFTER_DROPPING, "", "", "", *scores(_tuning_counts(run))])
-    yield Table(
+    yield ResultTable(
         "oslo-settings",
         "Oslo: each label's settings",
         "What did the search choose for each label? A label is dropped, and never given, where its errors would "
@@ -147,7 +147,7 @@ def settings(trial: Trial) -> Iterator[Table]:
     )
 
 
-def held_out(trial: Trial) -> Iterator[Table]:
+def held_out(trial: Trial) -> Iterator[ResultTable]:
     """Held-out scores for each label, then for each way of choosing."""
     caption = (
         "How well does the finished system do on rows that it never saw? A dropped label is never guessed. "
@@ -157,7 +157,7 @@ def held_out(trial: Trial) -> Iterator[Table]:
     rows = [["j = 1", *_both_scores(trial, System("oslo", {"j": 1})), None]]
     for name, (changes, published) in VARIANTS.items():
         rows.append([name, *_both_scores(trial, System("oslo", changes)), published])
-    table = Table(
+    table = ResultTable(
         "oslo-systems",
         "Oslo: what each part of the search adds",
         "Is more tuning worth it? The first row searches the templates alone, and each next row searches more. "

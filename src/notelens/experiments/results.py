@@ -10,7 +10,7 @@ from notelens.core.errors import NotelensError
 from notelens.core.files import PathLike, check_output, replacing
 from notelens.experiments.charts import chart
 from notelens.experiments.glossary import glossary
-from notelens.experiments.table import Table, kind_of, shown
+from notelens.experiments.table import ResultTable, kind_of, shown
 from notelens.experiments.trial import Trial, described
 from notelens.formats.formulas import escaped
 from notelens.report import figures, page
@@ -22,7 +22,7 @@ _OTHER_FILES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".txt", ".docx", *fi
 
 
 class _Section(NamedTuple):
-    table: Table
+    table: ResultTable
     drawn: figures.Embedded | None
     csv: dict[str, bytes]
     classes: dict[int, str]  # for each column that has one
@@ -49,7 +49,7 @@ class Results:
         if self.folder:
             page.make_folder(self.folder)
 
-    def add(self, table: Table, trial: Trial) -> None:
+    def add(self, table: ResultTable, trial: Trial) -> None:
         """Write the table, and the page again, so that a stopped run keeps its work."""
         name, csv, drawn = f"{table.name}.csv", _as_csv(table), chart(table)
         if self.folder:

@@ -6,7 +6,7 @@ from notelens.core import progress
 from notelens.core.errors import NotelensError, unknown
 from notelens.experiments import comparison, nrc, oslo
 from notelens.experiments.results import Results
-from notelens.experiments.table import Table
+from notelens.experiments.table import ResultTable
 from notelens.experiments.trial import System, Trial
 from notelens.features.binding import bind
 from notelens.features.catalogue import LOG_ODDS, templates_named
@@ -28,7 +28,7 @@ _OSLO = {
     "held-out": oslo.held_out,
 }
 _OURS = {"learning-curve": comparison.learning_curve, "compare": comparison.compare}
-EXPERIMENTS: dict[str, Callable[[Trial], Iterator[Table]]] = {**_NRC, **_OSLO, **_OURS}
+EXPERIMENTS: dict[str, Callable[[Trial], Iterator[ResultTable]]] = {**_NRC, **_OSLO, **_OURS}
 GROUPS = {"all": list(EXPERIMENTS), "papers": [*_NRC, *_OSLO], "nrc": list(_NRC), "oslo": list(_OSLO)}
 
 
@@ -41,7 +41,7 @@ def experiments_named(names: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def run(names: Sequence[str], trial: Trial, results: Results) -> Iterator[Table]:
+def run(names: Sequence[str], trial: Trial, results: Results) -> Iterator[ResultTable]:
     """Run the experiments, and yield each table once it is among the results."""
     _check_systems(names, trial)
     results.prepare()

@@ -26,7 +26,7 @@ class Plot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     name: str
     title: str
     caption: str  # the question that it answers, and how to read it
@@ -56,7 +56,7 @@ def shown(cell: Cell) -> str:
     return f"{cell:.2f}" if isinstance(cell, float) else f"{cell:,}" if isinstance(cell, int) else cell
 
 
-def ranked(table: Table, column: str = f"{HELD_OUT} F1") -> Table:
+def ranked(table: ResultTable, column: str = f"{HELD_OUT} F1") -> ResultTable:
     """The table, with its highest and lowest row in this column as its finding."""
     cells = zip(table.column(column), table.column(table.header[0]), strict=True)
     rows = [(cell, name) for cell, name in cells if isinstance(cell, float) and name not in SUMMARY_ROWS]
@@ -89,7 +89,7 @@ def scores(counts: Counts) -> list[Cell]:
     ]
 
 
-def label_table(name: str, title: str, caption: str, labels: Sequence[str], counts: Counts) -> Table:
+def label_table(name: str, title: str, caption: str, labels: Sequence[str], counts: Counts) -> ResultTable:
     """Held-out counts and scores for each label, and for all together."""
     each = [Counts(*label) for label in zip(*counts, strict=True)]
     rows = [
@@ -98,4 +98,4 @@ def label_table(name: str, title: str, caption: str, labels: Sequence[str], coun
     ]
     caption += f" Macro-F1 is {per_cent(counts.macro().f1):.2f}."
     header = ["label", "right", "guessed", "gold", *score_names(HELD_OUT)]
-    return ranked(Table(name, title, caption, header, rows, Plot("dots", "{label}", header[-1:])))
+    return ranked(ResultTable(name, title, caption, header, rows, Plot("dots", "{label}", header[-1:])))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from notelens.findings.analysis import Analysis
-from notelens.report.content import Grid
+from notelens.report.content import LabelGrid
 from notelens.stats import patterns
 from notelens.stats.disclosure import SMALLEST_SHOWN
 from notelens.stats.metrics import count, sum_by_group
@@ -48,7 +48,7 @@ class Tables:
         self.is_safe = self.shown[:, 0] & (is_even | self.shown.all(axis=1)) & self.is_leaf
         self.is_safe &= (self.flags & (self.weights > 0)).any(axis=0) & ~self.rows.unreached.any(axis=0)
 
-    def together(self) -> Grid:
+    def together(self) -> LabelGrid:
         """The overlaps of the commonest labels, in the unit that the report counts."""
         counted = self.weights.any(axis=1)
         _, firsts, units = np.unique(self.rows.units[counted], return_index=True, return_inverse=True)
@@ -70,7 +70,7 @@ class Tables:
             *(each[np.ix_(kept, kept)] for each in (patterns.cooccurrence(present, weights), hidden)),
         )
 
-    def positions(self) -> Grid | None:
+    def positions(self) -> LabelGrid | None:
         """Each label's share in each fifth of a document; None where no document has enough rows."""
         counted, chosen = self.weights.any(axis=1), np.flatnonzero(self.is_safe)
         parts = patterns.parts_of(self.analysis.corpus.documents)[counted]
@@ -118,8 +118,10 @@ class Tables:
         (entry,) = label_verdicts(*pairs, None, writers[rows].repeat(labels.sum()))
         return entry | {"labels": int(labels.sum()), "overall": float(count(gold, given).micro().f1)}
 
-    def _grid(self, columns: np.ndarray, shares: np.ndarray, hidden: np.ndarray) -> Grid:
-        return Grid([self.labels[column] for column in columns], np.where(hidden, np.nan, shares), hidden)
+    def _grid(self, columns: np.ndarray, shares: np.ndarray, hidden: np.ndarray) -> LabelGrid:
+        return LabelGrid(
+            [self.labels[column] for column in columns], np.where(hidden, np.nan, shares), hidden
+        )
 
 
 def _has_count(cell: dict[str, Any], result: dict[str, Any]) -> bool:

@@ -11,7 +11,6 @@ from notelens.core.errors import unknown
 if TYPE_CHECKING:
     from notelens.training.examples import Examples, Fitted
 
-DEFAULT = "standard"
 _MODULES = {
     "standard": "standard",
     "semantic": "semantic.recipe",

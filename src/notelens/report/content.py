@@ -10,7 +10,7 @@ from notelens.stats.design import Design
 Result = dict[str, Any]
 
 
-class Grid(NamedTuple):
+class LabelGrid(NamedTuple):
     """A share for each of the `labels` in each column. NaN is undefined."""
 
     labels: list[str]
@@ -33,8 +33,8 @@ class Findings:
     accuracy: dict[str, Result] | None
     is_tried: bool  # the accuracy is from this study's sample, and not from the card
     errors: dict[str, dict[str, Result | None]]  # by column, then by group
-    together: Grid
-    positions: Grid | None
+    together: LabelGrid
+    positions: LabelGrid | None
     quotes: dict[str, list[tuple[str, bool]]]
 
     @property

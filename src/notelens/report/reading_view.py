@@ -13,7 +13,8 @@ from markupsafe import Markup
 from notelens.core.codebook import ancestors
 from notelens.core.corpus import Corpus
 from notelens.core.files import PathLike
-from notelens.models.model import STARTER_NOTICE, Model
+from notelens.models.model import Model
+from notelens.models.starter import STARTER_NOTICE
 from notelens.report import page
 from notelens.report.names import in_tree_order
 from notelens.report.palette import colours

@@ -6,7 +6,7 @@ import numpy as np
 
 from notelens import __version__
 from notelens.stats.overlap import training_summary
-from notelens.stats.verdicts import SEARCH_AID, TOO_FEW, USABLE, label_verdicts
+from notelens.stats.verdicts import label_verdicts
 from notelens.training.examples import Examples, Fitted
 
 
@@ -52,9 +52,3 @@ def _label_cards(examples: Examples, fitted: Fitted) -> dict[str, dict[str, Any]
         label: {"examples": total} | entry
         for label, total, entry in zip(examples.labels, totals, verdicts, strict=True)
     }
-
-
-def verdict(examples: int, groups: int, f1: float) -> str:
-    if examples < 10 or groups < 5:
-        return TOO_FEW
-    return USABLE if f1 >= 0.5 else SEARCH_AID
