@@ -4,7 +4,7 @@ from notelens.experiments.table import TUNING, Plot, ResultTable, kind_of
 from notelens.report.figures.chart import Chart, Forest, Lines, Mark, Panel, Row, Series
 
 
-def chart(table: Table) -> Chart | None:
+def chart(table: ResultTable) -> Chart | None:
     """The chart that the table asks for, if any."""
     if table.plot is None or not table.rows:
         return None

@@ -87,6 +87,6 @@ class Results:
         page.write("experiments.html", self.page, content)
 
 
-def _as_csv(table: Table) -> bytes:
+def _as_csv(table: ResultTable) -> bytes:
     columns = [pl.Series(name, table.column(name), strict=False) for name in table.header]
     return escaped(pl.DataFrame(columns)).write_csv(float_precision=2).encode("utf-8-sig")
