@@ -6,17 +6,20 @@ To try a processor without AVX-512, set ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_
 import argparse
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
+from curves import partly_coded, study_of
 from measure import command, duration, quickest, table
 
 import notelens
 from notelens.encoders import cache, meaning
 from notelens.encoders.backend import fast_precision, torch
 from notelens.encoders.catalogue import DEBERTA, MPNET
+from notelens.models.starter import starter_codebook
 
 LETTER = Path(__file__).parent.parent / "examples/letters/to-my-son.txt"
 
@@ -70,6 +73,29 @@ def retraining(corpora, folder):
             yield recipe, duration(quickest(lambda recipe=recipe: notelens.train(corpus, recipe), budget=6))
 
 
+def from_definitions(corpora):
+    """15 labels, on a study of 2,000 goemotions rows."""
+    from transformers import pipeline
+
+    study = replace(partly_coded(study_of(corpora / "goemotions"), 0, 0), codebook=starter_codebook())
+    study = replace(study, codebook=tuple(replace(code, phrases=()) for code in study.codebook))
+    models = []
+    yield (
+        "Training, with the teacher's default budget",
+        duration(uncached(lambda: models.append(notelens.train(study)))),
+    )
+    new = notelens.read(corpora / "goemotions/dev.jsonl").take(np.arange(500))
+    ours = len(new) / uncached(lambda: models[0].label(new))
+    classify = pipeline("zero-shot-classification", DEBERTA.name, dtype=torch.float32)
+    definitions, some = [code.definition for code in study.codebook], new.texts[:10]
+    options = {"hypothesis_template": "{}", "multi_label": True, "batch_size": len(definitions)}
+    theirs = len(some) / quickest(lambda: classify(some, definitions, **options), repeats=1)
+    yield (
+        "`label`, against the zero-shot pipeline",
+        f"{ours:.0f} against {theirs:.2f} rows a second, {ours / theirs:.0f}x",
+    )
+
+
 def commands():
     with tempfile.TemporaryDirectory() as scratch:
         for title in ("`label` on one letter", "The same again, from the cache"):
@@ -91,4 +117,5 @@ if __name__ == "__main__":
             ("Recipe", "Time"),
             retraining(given.corpora, given.cache),
         )
+        table("From definitions alone", ("Work", "Result"), from_definitions(given.corpora))
         table("Commands", ("Command", "Time, peak memory"), commands())

@@ -53,7 +53,7 @@ def test_a_missing_parser_says_how_to_install_it(missing, monkeypatch):
         pytest.importorskip("spacy")
         monkeypatch.setattr(parsing, "PIPELINE", "not_installed")
     monkeypatch.setattr(parsing, "pipeline", parsing.pipeline.__wrapped__)
-    corpus = notelens.Corpus.from_texts([f"no {missing} {each}" for each in "abcd"], labels=[["x"], []] * 2)
+    corpus = notelens.Corpus.from_texts([f"no {missing} {each}" for each in "abcdef"], labels=[["x"], []] * 3)
     with pytest.raises(
         NotelensError, match=r"\[syntax\].*spacy download" if missing == "extra" else "spacy download"
     ):
