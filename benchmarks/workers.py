@@ -41,7 +41,10 @@ def runs(folder: Path, ending: str) -> Iterator[tuple]:
     for workers in (1, 2):
         # The scheduler runs in this process, so its work counts as the client's.
         options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
-        with LocalCluster(workers, **options) as local, Client(local, set_as_default=False) as client:
+        with (
+            LocalCluster(n_workers=workers, **options) as local,
+            Client(local, set_as_default=False) as client,
+        ):
             processes = list(client.run(os.getpid).values())
             job = ("-m", folder / "m.notelens", "-o", out, "--scheduler", local.scheduler_address)
             label(folder / "parts" / "0.jsonl", *job)  # loads the kernels

@@ -39,8 +39,8 @@ def hidden_pairs(
     hidden |= hidden.T
 
     columns = np.c_[having, groups, np.ones(len(having), bool)]
-    kinds, counts = np.unique(np.packbits(columns, axis=1), axis=0, return_counts=True)
-    kinds = np.unpackbits(kinds, axis=1, count=columns.shape[1]).astype(bool)
+    packed, counts = np.unique(np.packbits(columns, axis=1), axis=0, return_counts=True)
+    kinds = np.unpackbits(packed, axis=1, count=columns.shape[1]).astype(bool)
     overlaps = (kinds.T * counts.astype(float)) @ kinds
     others = ~np.eye(size, dtype=bool)
 

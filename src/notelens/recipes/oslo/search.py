@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -115,7 +115,7 @@ def search(examples: Examples, candidates: list[Combination], settings: Settings
             counts.gold[:] = gold.sum(axis=0)
 
     try_candidates(score_split, splits, len(candidates), record)
-    totals = (
+    totals: Iterator[Any] = (
         np.sum([each[target] for each in tallies if target in each], axis=0, dtype=np.int64)
         for target in range(PARTS + 1)
     )
