@@ -179,3 +179,15 @@ def test_an_english_encoder_stops_on_another_language(downloaded):
         notelens.train(study()).predict(spanish)
     with pytest.raises(NotelensError, match="--multilingual"):
         notelens.train(replace(Corpus.from_texts(spanish), codebook=CODEBOOK))
+
+
+def test_with_plenty_of_coding_plain_rows_are_not_encoded(downloaded, planted, work, tmp_path):
+    downloaded("small")
+    notelens.train(planted(80)).save(tmp_path / "m.notelens")
+    model, new = notelens.load(tmp_path / "m.notelens"), planted(20, seed=1)
+    gold = new.label_matrix(model.labels)
+    work.clear()
+    np.testing.assert_array_equal(model.predict(new), gold)
+    assert gold.any(axis=1).sum() <= len(work) < 0.7 * len(new)
+    assert model.predict(["The garden."]).tolist() == [[False] * 3]
+    assert notelens.train(planted(80), settings={"shortcut": False}).predictor.settled_by is None

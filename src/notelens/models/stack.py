@@ -18,6 +18,11 @@ from notelens.text.batch import Batch
 _REST = "the baseline, other labels and context"
 
 
+def is_settled(logits: np.ndarray, thresholds: np.ndarray, by: float) -> np.ndarray:
+    """The rows whose every logit is at least `by` below its threshold: plainly, no label applies."""
+    return (logits < thresholds - by).all(axis=1)
+
+
 @dataclass(frozen=True, eq=False)
 class Stack:
     """A source gives either logits, or margins on an SVM's scale with a last column for "any label"."""
@@ -32,16 +37,26 @@ class Stack:
     )
     shows_negation: bool = False  # for a model that can tell "afraid" from "not afraid"
     last_marks: bool = False  # the last source's regions are better than the others'
+    # Where the first source is this far below all its thresholds, it stands in for the others, which are slow.
+    settled_by: float | None = None
 
     @property
     def uses_encoder(self) -> bool:
         return any(map(uses_encoder, self.sources))
 
     def logits(self, batch: Batch) -> np.ndarray:
+        first, *others = self.sources
+        found = [batch.analysis(first.logits)]
+        if self.settled_by is None:
+            found += [batch.analysis(source.logits) for source in others]
+        else:
+            unsettled = np.flatnonzero(~is_settled(found[0], first.thresholds, self.settled_by))
+            for source in others:
+                found.append(found[0].copy())
+                found[-1][unsettled] = source.logits(batch.take(unsettled))
         margins = [
-            found if self._gives_margins(source) else as_margins(found)
-            for source in self.sources
-            for found in [batch.analysis(source.logits)]
+            each if self._gives_margins(source) else as_margins(each)
+            for source, each in zip(self.sources, found, strict=True)
         ]
         return self.stage.logits(margins, Places.of(batch))
 
@@ -87,6 +102,7 @@ class Stack:
             "finder": self.finder and self.finder.state(),
             "shows_negation": self.shows_negation,
             "last_marks": self.last_marks,
+            "settled_by": self.settled_by,
         }
 
     @classmethod
@@ -103,6 +119,7 @@ class Stack:
             finder,
             bool(state["shows_negation"]),
             bool(state["last_marks"]),
+            None if state.get("settled_by") is None else float(state["settled_by"]),
         )
 
     def _gives_margins(self, source: Predictor) -> bool:

@@ -42,16 +42,16 @@ def hidden_pairs(
     packed, counts = np.unique(np.packbits(columns, axis=1), axis=0, return_counts=True)
     kinds = np.unpackbits(packed, axis=1, count=columns.shape[1]).astype(bool)
     overlaps = (kinds.T * counts.astype(float)) @ kinds
-    others = ~np.eye(size, dtype=bool)
+    is_other = ~np.eye(size, dtype=bool)
 
     def tells(label: int) -> bool:
         known = np.r_[~hidden[label], published[label], True]
-        return bool((known[:size] & others[label]).any()) and (
+        return bool((known[:size] & is_other[label]).any()) and (
             _adds_an_equation(overlaps, known, size) or _leaves_few(kinds, counts, overlaps, known, label)
         )
 
     while telling := [label for label in range(size) if tells(label)]:
-        hidden[telling[0]] = hidden[:, telling[0]] = others[telling[0]]
+        hidden[telling[0]] = hidden[:, telling[0]] = is_other[telling[0]]
     return hidden
 
 

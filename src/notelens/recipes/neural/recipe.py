@@ -23,19 +23,23 @@ from notelens.recipes.neural.finetune import averaged, batches_of, fine_tune, fr
 from notelens.recipes.neural.spans import span_bar
 from notelens.recipes.neural.targets import Targets, targets_of
 from notelens.recipes.semantic import recipe as semantic
-from notelens.recipes.semantic.grounding import Grounding
+from notelens.recipes.semantic.grounding import GROUNDING_SETTINGS, Grounding
 from notelens.training.examples import Examples, Fitted, Folds
 from notelens.training.second_stage import Trust
 from notelens.training.settings import Setting, Settings
 from notelens.training.stacking import Source, stacked
 
 # For the numbers, 0 means: from the size of the corpus and of the encoder.
-SETTINGS = semantic.SETTINGS | {
-    "encoder": Setting("sentence-transformers/all-MiniLM-L6-v2"),
-    "epochs": Setting(0, most=100),
-    "learning_rate": Setting(0.0, most=0.01),
-    "runs": Setting(0, most=20),
-}
+SETTINGS = (
+    standard.SETTINGS
+    | GROUNDING_SETTINGS
+    | {
+        "encoder": Setting("sentence-transformers/all-MiniLM-L6-v2"),
+        "epochs": Setting(0, most=100),
+        "learning_rate": Setting(0.0, most=0.01),
+        "runs": Setting(0, most=20),
+    }
+)
 _USUAL_WIDTH, _USUAL_LAYERS, _USUAL_RATE = 384, 6, 1.5e-4
 _MOST_PIECES_FOR_FOUR_RUNS = 250_000  # with an encoder of the usual size
 _SHRINKAGE = 300.0  # each source has its own fit for each label already, so the stack is nearly shared

@@ -1,23 +1,26 @@
 """The `semantic` recipe: `standard`, stacked with a probe on frozen encoders that starts from the codebook."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
 from notelens.core.corpus import NAMES
+from notelens.models.stack import Stack
 from notelens.recipes import standard
 from notelens.recipes.semantic.grounding import GROUNDING_SETTINGS, Grounding, ground
 from notelens.recipes.semantic.prior import starting_weights
 from notelens.recipes.semantic.probe_fitting import fit_probe
+from notelens.recipes.semantic.shortcut import with_shortcut
 from notelens.training.card import floor_promise
 from notelens.training.examples import Examples, Fitted, Origin
 from notelens.training.second_stage import Trust
-from notelens.training.settings import Settings
+from notelens.training.settings import Setting, Settings
 from notelens.training.stacking import Source, stacked
 
-SETTINGS = standard.SETTINGS | GROUNDING_SETTINGS
+SETTINGS = standard.SETTINGS | GROUNDING_SETTINGS | {"shortcut": Setting(True)}
 _FOLDS, _FOLDS_FOR_MANY, _MANY_ROWS = 6, 3, 2000
 # A teacher's row counts this much at first, and half of that once people have coded so many examples of its label.
 _TEACHER_WEIGHT, _HALVING_EXAMPLES = 0.5, 5
@@ -33,7 +36,10 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     trust = Trust(
         (_WORDS_TRUST, 1 - _WORDS_TRUST) if len(sources) > 1 else (1,), _SHARED_FIRMNESS, _OWN_FIRMNESS
     )
-    return described(stacked(examples, sources, trust, grounding.pool, settings, seed), examples, grounding)
+    fitted = stacked(examples, sources, trust, grounding.pool, settings, seed)
+    if settings["shortcut"]:
+        fitted = replace(fitted, predictor=with_shortcut(cast(Stack, fitted.predictor), sources, examples))
+    return described(fitted, examples, grounding)
 
 
 def fit_sources(examples: Examples, settings: Settings, seed: int) -> tuple[list[Source], Grounding]:
