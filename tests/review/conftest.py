@@ -187,6 +187,8 @@ class Tab:
             self.settle()
 
     def settle(self):
+        # A dialog's close event, and all that follows from it, waits for the next frame.
+        self.page.wait_for_function("() => new Promise(requestAnimationFrame)")
         self.expect(self.find("[aria-busy=true], #saved:has-text('Saving')")).to_have_count(0, timeout=LONG)
 
     def click(self, selector):

@@ -236,6 +236,16 @@ def test_escape_hides_the_text_when_held_and_keeps_what_was_typed(serve, visit, 
     expect(tab.find("[name=definition]")).to_be_focused()
 
 
+def test_a_key_in_the_same_frame_as_the_end_of_a_pause_is_not_lost(serve, visit, study):
+    tab = visit(serve(study))
+    tab.press("Escape")
+    tab.page.evaluate(
+        """for (const key of ["Escape", "l", "F2"])
+            document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }))"""
+    )
+    expect(tab.find("#editor [name=label]")).to_be_focused()
+
+
 def test_the_focus_stays_on_a_button_that_is_used_or_redrawn(serve, visit, study):
     review = serve(study)
     tab = visit(review, learning=True)

@@ -11,6 +11,7 @@ import polars as pl
 
 from notelens.core.codebook import Codebook, ancestors
 from notelens.core.errors import NotelensError, import_extra
+from notelens.core.grouping import joined
 from notelens.core.values import id_keys, python_values
 
 if TYPE_CHECKING:
@@ -136,13 +137,7 @@ class Corpus:
         if person.null_count() == len(self):
             return self.documents
         # Rows that share a document or a person belong together, also when a document names two people.
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
-
-        links = (self.documents, self.documents[_first_rows(person)])
-        size = int(self.documents.max()) + 1
-        graph = coo_array((np.ones(len(self), bool), links), shape=(size, size))
-        return connected_components(graph, directed=False)[1][self.documents].astype(np.int64)
+        return joined(self.documents, _first_rows(person))
 
     def label_names(self, column: str = "labels") -> list[str]:
         """The names that occur in a column of lists, sorted."""

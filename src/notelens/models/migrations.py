@@ -3,7 +3,7 @@
 from typing import Any
 
 State = dict[str, Any]
-_NEW_IN_A_STACK = {"shows_negation": False, "last_marks": False}
+_NEW_IN_A_STACK = {"shows_negation": False, "last_marks": False, "settled_by": None}
 
 
 def current(content: State) -> State:

@@ -24,6 +24,13 @@ class Head(NamedTuple):
         return logits
 
 
+def head_sizes(sources: int, labels: int, in_document: bool) -> tuple[int, int]:
+    """How many rows a head's `cells` and `shared` have."""
+    blank = [np.zeros((1, labels + 1), np.float32)] * sources
+    seen = inputs(blank, Places(np.ones(1), np.arange(2)), in_document)
+    return len(seen.cells), seen.rows.shape[1] + labels
+
+
 @dataclass(frozen=True, eq=False)
 class SecondStage:
     """One head for a sentence on its own, and one for a sentence among others if training had documents."""
@@ -55,12 +62,8 @@ class SecondStage:
     @classmethod
     def from_state(cls, state: dict[str, Any], sources: int, labels: int) -> Self:
         heads = [Head(**head) for head in state["heads"]]
-        blank = [np.zeros((1, labels + 1), np.float32)] * sources
         for number, head in enumerate(heads):
-            seen = inputs(blank, Places(np.ones(1), np.arange(2)), in_document=number > 0)
-            if (head.cells.shape, head.shared.shape) != (
-                (len(seen.cells), labels),
-                (seen.rows.shape[1] + labels, labels),
-            ):
+            cells, shared = head_sizes(sources, labels, in_document=number > 0)
+            if head.cells.shape != (cells, labels) or head.shared.shape != (shared, labels):
                 raise ValueError("the second stage has the wrong shape")
         return cls(heads[0], heads[1] if len(heads) > 1 else None)

@@ -32,9 +32,8 @@ class Stack:
     sources: Sequence[Predictor]
     stage: SecondStage
     thresholds: np.ndarray
-    finder: RegionFinder | None = (
-        None  # over the first source; without it, the sources mark their own regions
-    )
+    # Over the first source. Without it, the sources mark their own regions.
+    finder: RegionFinder | None = None
     shows_negation: bool = False  # for a model that can tell "afraid" from "not afraid"
     last_marks: bool = False  # the last source's regions are better than the others'
     # Where the first source is this far below all its thresholds, it stands in for the others, which are slow.
@@ -119,7 +118,7 @@ class Stack:
             finder,
             bool(state["shows_negation"]),
             bool(state["last_marks"]),
-            None if state.get("settled_by") is None else float(state["settled_by"]),
+            None if state["settled_by"] is None else float(state["settled_by"]),
         )
 
     def _gives_margins(self, source: Predictor) -> bool:

@@ -55,6 +55,4 @@ def default_recipe() -> str:
 def recipe_named(name: str) -> Recipe:
     if name not in NAMES:
         raise unknown("recipe", name, NAMES)
-    if name == "neural":  # its extra holds that of `semantic`, which would otherwise be named first
-        import_module("notelens.encoders.library")
     return Recipe(import_module(f"notelens.recipes.{_MODULES[name]}"))

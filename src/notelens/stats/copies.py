@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from notelens.core.compute import kernel
 from notelens.core.corpus import Corpus
+from notelens.core.grouping import components
 from notelens.text.codepoints import encode
 from notelens.text.tokens import WORD, combine, tokenise
 
@@ -63,13 +62,8 @@ def distinct_groups(corpus: Corpus) -> np.ndarray:
     originals = _originals(words, is_alone=np.bincount(groups)[groups] == 1)
     if np.array_equal(originals, np.arange(len(originals))):
         return corpus.groups
-    families = _components(np.arange(len(originals)), originals, len(originals))
-    return _components(*_group_links(words, families, groups), groups.max() + 1)[corpus.groups]
-
-
-def _components(left: np.ndarray, right: np.ndarray, size: int) -> np.ndarray:
-    graph = coo_array((np.ones(len(left), bool), (left, right)), shape=(size, size))
-    return connected_components(graph, directed=False)[1].astype(np.int64)
+    families = components(np.arange(len(originals)), originals, len(originals))
+    return components(*_group_links(words, families, groups), groups.max() + 1)[corpus.groups]
 
 
 def _words_by_document(corpus: Corpus) -> _Words:

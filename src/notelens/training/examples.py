@@ -11,6 +11,7 @@ import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
+from notelens.core.grouping import joined
 from notelens.features.extraction import Extraction
 from notelens.models.protocol import Predictor
 from notelens.stats.copies import distinct_groups
@@ -57,7 +58,7 @@ class Examples:
         distinct = distinct_groups(written)
         groups = distinct.max(initial=-1) + np.cumsum(~is_written)
         writers = groups.copy()
-        groups[is_written], writers[is_written] = distinct, _joined(distinct, written.writers)
+        groups[is_written], writers[is_written] = distinct, joined(distinct, written.writers)
         features = Extraction(Batch(corpus.texts, corpus.documents), writers, floor)
         study = corpus if study is None else study
         return cls(corpus, labels, corpus.label_matrix(labels), weights, origins, groups, features, study)
@@ -139,19 +140,6 @@ class Examples:
                 "to train on, with copies counted once. Code more, or lower the privacy floor with "
                 "--set min_documents=1."
             )
-
-
-def _joined(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The finest grouping in which the rows that share a number in either stay together."""
-    firsts = np.unique(other, return_index=True, return_inverse=True)
-    linked = one[firsts[1]][firsts[2]]
-    if np.array_equal(linked, one):
-        return one
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    graph = coo_array((np.ones(len(one), bool), (one, linked)), shape=(one.max() + 1,) * 2)
-    return connected_components(graph, directed=False)[1][one].astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from notelens.core import progress
 from notelens.core.compute import in_threads
 from notelens.features.templates.ngrams import BIAS
-from notelens.models.second_stage import Head, SecondStage
+from notelens.models.second_stage import Head, SecondStage, head_sizes
 from notelens.models.stage_inputs import EVEN_MARGIN, LOGITS_A_MARGIN, OWN_CELLS, Inputs, Places, inputs
 from notelens.solvers.logistic import fit_logistic
 from notelens.stats.metrics import ratio
@@ -94,10 +94,8 @@ def fit_second_stage(
 
 def untrained_stage(trust: Trust, shifts: np.ndarray) -> SecondStage:
     """The stage that only adds up the sources' shares of their logits, and each label's shift."""
-    blank = [np.zeros((1, len(shifts) + 1), np.float32)] * len(trust.shares)
-    seen = inputs(blank, Places(np.ones(1), np.arange(2)), in_document=False)
-    cells = len(seen.cells)
-    each_label = np.tile(trust.weights(cells, cells + seen.rows.shape[1] + len(shifts))[:, None], len(shifts))
+    cells, shared = head_sizes(len(trust.shares), len(shifts), in_document=False)
+    each_label = np.tile(trust.weights(cells, cells + shared)[:, None], len(shifts))
     each_label[cells] += shifts
     return SecondStage(Head(each_label[:cells], each_label[cells:]), None)
 

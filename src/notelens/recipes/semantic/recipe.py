@@ -47,10 +47,8 @@ def fit_sources(examples: Examples, settings: Settings, seed: int) -> tuple[list
     grounding = ground(examples, settings)
     count = _FOLDS if len(examples) < _MANY_ROWS else _FOLDS_FOR_MANY
     folds = examples.folds(count, seed, among=np.flatnonzero(examples.is_coded))
-    probe, taught = (
-        Source(*fit_probe(examples, grounding, folds)),
-        _with_teacher_rows(examples, grounding),
-    )
+    probe = Source(*fit_probe(examples, grounding, folds))
+    taught = _with_teacher_rows(examples, grounding)
     if len(np.unique(taught.writers)) < examples.features.floor:
         return [probe], grounding
     words = standard.as_source(taught, settings, seed)

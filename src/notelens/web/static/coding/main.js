@@ -10,11 +10,7 @@ import { focusCursor } from "./view.js";
 const welcome = byId("welcome").querySelector("form");
 
 for (const dialog of document.querySelectorAll("dialog")) {
-  dialog.onclose = () => {
-    if (!state.coder) return openDialog("welcome");
-    if (!byId("rest").open) document.body.classList.remove("resting");
-    focusCursor();
-  };
+  dialog.onclose = () => (state.coder ? focusCursor() : openDialog("welcome"));
 }
 
 // Another screen may name a place after the #: queue=NAME, document=N&sentence=M, or label=KEY.
@@ -38,7 +34,6 @@ async function goTo(place) {
   let label = null;
   await travel(async () => (label = await follow(place)));
   byId("welcome").close();
-  document.body.classList.toggle("resting", byId("rest").open);
   if (label === null) focusCursor();
   else listLabel(label);
 }

@@ -5,13 +5,7 @@ import { byId, openDialog } from "../dom.js";
 export function rest(title, text) {
   byId("rest-title").textContent = title;
   byId("rest-text").textContent = text;
-  const focused = document.activeElement;
-  document.body.classList.add("resting");
   openDialog("rest");
-  // The browser can't give the focus back by itself, since what had it is still hidden at that moment.
-  byId("rest").addEventListener("close", () => focused.closest("dialog[open], #actions, aside") && focused.focus(), {
-    once: true,
-  });
 }
 
 export const pause = () => rest("Paused", "The text is hidden. Take as long as you need.");

@@ -43,7 +43,6 @@ function usePause() {
       if (!event.repeat && !document.querySelector("dialog[open]")) setPaused(true);
     });
   }, []);
-  useEffect(() => void document.body.classList.toggle("resting", isPaused), [isPaused]);
   return [isPaused, setPaused];
 }
 
@@ -79,7 +78,7 @@ export function Shell({ name, links = [], tools, title, lead, error, children })
     <${Tray} />
     ${
       isPaused &&
-      html`<${Dialog} title="Paused" onClose=${() => setPaused(false)}>
+      html`<${Dialog} title="Paused" kind="curtain" onClose=${() => setPaused(false)}>
       <p>The text is hidden. Take as long as you need.</p>
       <div class="buttons"><button class="primary" onClick=${() => setPaused(false)}>Carry on</button></div>
     <//>`
