@@ -86,10 +86,8 @@ def main():
     given = parser.parse_args()
     for name in given.only:
         given.name = name
-        study, test = (
-            study_of(given.corpora / given.name),
-            notelens.read(given.corpora / given.name / "test.jsonl"),
-        )
+        study = study_of(given.corpora / given.name)
+        test = notelens.read(given.corpora / given.name / "test.jsonl")
         test = test.take(some_documents(test, min(given.test_rows, len(test)), 0))
         found = (zero_shot if given.peer == "zero-shot" else setfit)(study, test, given)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

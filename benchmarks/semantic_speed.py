@@ -44,10 +44,8 @@ def encoding(corpora, rows):
         first, second = (
             quickest(lambda peer=peer, texts=texts: peer.encode(texts), repeats=1) for peer in peers
         )
-        ours, labelling = (
-            uncached(lambda texts=texts: meaning.embed(texts)),
-            uncached(lambda corpus=corpus: starter.label(corpus)),
-        )
+        ours = uncached(lambda texts=texts: meaning.embed(texts))
+        labelling = uncached(lambda corpus=corpus: starter.label(corpus))
         yield (
             name,
             "Encoding with MPNet",

@@ -36,11 +36,9 @@ def prepared(corpora: Path, folder: Path) -> tuple[notelens.Corpus, Path]:
 def interfaces(corpora: Path, folder: Path) -> None:
     corpus, path = prepared(corpora, folder)
     data = peers.Data(corpora / "goemotions/train-small.jsonl")
-    model, texts, estimator = (
-        notelens.load(path),
-        corpus.texts,
-        SentenceClassifier().fit(data.texts, data.gold),
-    )
+    model = notelens.load(path)
+    texts = corpus.texts
+    estimator = SentenceClassifier().fit(data.texts, data.gold)
     fasttext, sklearn = peers.fasttext_tuned(data, data, grid=[(0.2, 10, 2)]), peers.sklearn_tuned(data, None)
 
     def timed(predict: Callable) -> Callable[[int], str]:

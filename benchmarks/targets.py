@@ -127,10 +127,8 @@ def prediction(corpora: Path, folder: Path) -> None:
 
 
 def start_up(corpora: Path, folder: Path) -> None:
-    letter, empty = (
-        Path(__file__).parent.parent / "examples/letters/to-my-son.txt",
-        str(folder / "no kernels"),
-    )
+    letter = Path(__file__).parent.parent / "examples/letters/to-my-son.txt"
+    empty = str(folder / "no kernels")
     rows = [
         ("`--help`", command("--help", repeats=5)),
         ("`label` on one letter", command("label", letter, repeats=5)),
@@ -144,11 +142,9 @@ def start_up(corpora: Path, folder: Path) -> None:
 
 
 def scale(corpora: Path, folder: Path) -> None:
-    source, model, given = (
-        notelens.read(corpora / "goemotions/train.jsonl"),
-        folder / "m.notelens",
-        folder / "in.jsonl",
-    )
+    source = notelens.read(corpora / "goemotions/train.jsonl")
+    model = folder / "m.notelens"
+    given = folder / "in.jsonl"
 
     def rows() -> Iterator[tuple]:
         for size in (50_000, 500_000):

@@ -20,10 +20,8 @@ TREE = (Code("warmth"), Code("love", parent="warmth"), Code("thanks", parent="wa
 
 def as_posts(corpus, seed=0):
     """One row a document, with its sentences spaced as people space them."""
-    chance, joined = (
-        random.Random(seed),
-        corpus.frame.group_by("doc", maintain_order=True).agg("text", "labels"),
-    )
+    chance = random.Random(seed)
+    joined = corpus.frame.group_by("doc", maintain_order=True).agg("text", "labels")
     texts = [
         "".join(each + chance.choice([" ", "  ", "\n\n"]) for each in row).strip() for row in joined["text"]
     ]

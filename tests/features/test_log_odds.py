@@ -44,9 +44,7 @@ def test_cross_fitting_keeps_a_documents_own_labels_out():
     random = np.random.default_rng(0)
     groups = np.arange(1200) // 3
     # A document's sentences share their words and their random label.
-    stems, gold = (
-        sparse((random.random((400, 2000)) < 0.005)[groups]),
-        (random.random((400, 1)) < 0.4)[groups],
-    )
+    stems = sparse((random.random((400, 2000)) < 0.005)[groups])
+    gold = (random.random((400, 1)) < 0.4)[groups]
     assert roc_auc_score(gold, stems.times(odds_table(stems, gold, groups, 1))) > 0.95
     assert roc_auc_score(gold, cross_fitted_sums(stems, gold, groups, 1, 0)) == pytest.approx(0.5, abs=0.08)

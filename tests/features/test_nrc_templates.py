@@ -101,10 +101,8 @@ def test_the_floor_counts_groups_among_the_folds_training_rows():
 def test_a_corpus_too_large_to_keep_its_counts_gets_the_same_vectors(planted, monkeypatch):
     corpus = planted(30)
     texts = [*corpus.texts[:-1], "again " * 300 + "on 0117 496 0321"]
-    row_sets, templates = (
-        [np.arange(150), np.arange(50, 150)],
-        templates_named(["base", "four-grams", "document"]),
-    )
+    row_sets = [np.arange(150), np.arange(50, 150)]
+    templates = templates_named(["base", "four-grams", "document"])
 
     def vectors():
         features = Extraction(Batch(texts, corpus.documents), corpus.documents, 1)

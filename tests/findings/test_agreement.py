@@ -78,11 +78,9 @@ def test_two_files_are_compared_merged_and_checked_against_a_model(cli, planted,
     )
     second = corpus.frame.head(100).with_columns(labels=pl.Series([["extra"], *labels[1:100]]))
     notelens.write(corpus.with_frame(second), tmp_path / "ben.jsonl")
-    files, merged, check = (
-        (tmp_path / "ann.jsonl", tmp_path / "ben.jsonl"),
-        tmp_path / "m.jsonl",
-        tmp_path / "c.jsonl",
-    )
+    files = (tmp_path / "ann.jsonl", tmp_path / "ben.jsonl")
+    merged = tmp_path / "m.jsonl"
+    check = tmp_path / "c.jsonl"
 
     result = json.loads(
         cli("agreement", *files, "--merge", "union", "-o", merged, "--miscoded", check, "--json").out

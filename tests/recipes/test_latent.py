@@ -158,10 +158,8 @@ def test_the_papers_systems_have_names(system, regularisation, rounds):
 @pytest.mark.parametrize("cost", ["published", "corrected"])
 def test_the_tagger_counts_the_rows_that_it_cannot_use(cost):
     corpus, many = generated(500, 0, phrase), [f"topic {number}" for number in range(12)]
-    texts, labels = (
-        [*corpus.texts, "dosh", "", "ruck " * 20],
-        [*corpus.frame["labels"].to_list(), LABELS, LABELS, many],
-    )
+    texts = [*corpus.texts, "dosh", "", "ruck " * 20]
+    labels = [*corpus.frame["labels"].to_list(), LABELS, LABELS, many]
     model = notelens.train(
         Corpus.from_texts(texts, labels=labels),
         "nrc-latent",

@@ -69,10 +69,8 @@ def test_the_compiled_model_equals_the_separate_classifiers(presence):
 
 def test_values_of_j_in_lanes_equal_separate_fits():
     examples = examples_of(invented(shuffled=True), 3)
-    fold, js = (
-        Fold(examples, *next(iter(examples.folds(3, 0))), settings(), 0),
-        np.array([1.0, 2, 3, 4, 6, 10, 20, 50]),
-    )
+    fold = Fold(examples, *next(iter(examples.folds(3, 0))), settings(), 0)
+    js = np.array([1.0, 2, 3, 4, 6, 10, 20, 50])
     for j, scores in zip(js, fold.scores_by_j(("stems",), js, 1e-4), strict=True):
         assert scores == pytest.approx(
             next(fold.solve(("stems",), np.arange(3), [np.full(3, j)], 1e-4))[1], abs=0.05

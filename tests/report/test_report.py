@@ -99,10 +99,8 @@ def test_it_opens_with_its_findings_and_says_what_was_compared(written, visit):
 
 def test_the_methods_are_in_words_with_their_references(written, visit):
     page = visit(written)
-    methods, references = (
-        page.locator("#methods + p").text_content(),
-        page.locator("ol li").all_text_contents(),
-    )
+    methods = page.locator("#methods + p").text_content()
+    references = page.locator("ol li").all_text_contents()
     assert "=" not in methods and methods.count("folds") == 1
     assert all(
         part in methods

@@ -259,10 +259,8 @@ def test_a_second_coders_file_is_a_second_opinion_and_the_firsts_under_a_new_nam
 
 def test_an_excerpt_given_twice_does_not_undo_a_later_correction(serve, save, letters):
     rows = list(letters(1, False))
-    path, excerpt = (
-        serve(save(rows)).path,
-        save([rows[1] | {"labels": ["love"], "coder": "ann"}], "part.jsonl"),
-    )
+    path = serve(save(rows)).path
+    excerpt = save([rows[1] | {"labels": ["love"], "coder": "ann"}], "part.jsonl")
     review = serve(path, excerpt)
     assert review.seen(0) == [None, ["love"], None]
     review.code(0, [], [])

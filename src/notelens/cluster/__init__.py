@@ -53,11 +53,9 @@ def labelled_in_place(
     """
     if _only_encodes(model):
         return False
-    inputs, sources, out = (
-        [each.absolute() for each in inputs],
-        [each.absolute() for each in sources],
-        out.absolute(),
-    )
+    inputs = [each.absolute() for each in inputs]
+    sources = [each.absolute() for each in sources]
+    out = out.absolute()
     with connected(address) as cluster, draft_in(out.parent, is_folder=True) as folder:
         if not is_shared(cluster, folder, inputs):
             log.info("The workers do not see these files, so this machine reads and writes them.")

@@ -120,14 +120,12 @@ class FileSteps:
         out: Path,
         sources: Sequence[Path],
     ) -> None:
-        self.labeller, self.folder, self.options, self.rows, self.out, self.sources = (
-            labeller,
-            folder,
-            options,
-            rows,
-            out,
-            sources,
-        )
+        self.labeller = labeller
+        self.folder = folder
+        self.options = options
+        self.rows = rows
+        self.out = out
+        self.sources = sources
         # An earlier file may hold coding, which only the ordinary writer can check that it keeps.
         self.writes_lines = _is_lines(out) and not out.exists()
 

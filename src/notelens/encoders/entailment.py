@@ -11,9 +11,8 @@ from notelens.encoders.catalogue import Kit, Part, Published
 from notelens.encoders.meaning import plain
 from notelens.encoders.running import in_lots, opened
 
-_LONGEST_DEFINITION = (
-    64  # word pieces: its opening says what a label is, and each piece is paid for on every row
-)
+# In word pieces. A definition's opening says what a label is, and each piece is paid for on every row.
+_LONGEST_DEFINITION = 64
 _MOST_WINDOWS = 3  # of a long text
 # A model with a "neutral" class ranks texts best without it, and then leans to "yes" by about this many logits.
 _LEAN = 3.5

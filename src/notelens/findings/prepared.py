@@ -76,10 +76,8 @@ def weigh(
     for label in partly:
         try:
             own = checked(find_design(corpus, unit, assume_random, judged[:, label]))
-            weights[:, label], unreached[:, label] = (
-                own.weights[:, 0] * (design.weights > 0),
-                own.unreached[:, 0],
-            )
+            weights[:, label] = own.weights[:, 0] * (design.weights > 0)
+            unreached[:, label] = own.unreached[:, 0]
         except NotelensError:
             weights[:, label] *= (np.bincount(units, ~judged[:, label]) == 0)[units]
             unreached[:, label] = True

@@ -14,9 +14,8 @@ from notelens.formats.tables import blanks, columns
 from notelens.stats.matching import comparable
 
 Held = dict[Settled, pl.DataFrame]
-_MENDED = (
-    0.2  # of an input's rows; so many may differ from the study's because a coder cut or joined sentences
-)
+# This share of an input's rows may differ from the study's because a coder cut or joined sentences.
+_MENDED = 0.2
 
 
 def recut(held: Held, sure: bool) -> None:

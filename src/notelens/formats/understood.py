@@ -26,10 +26,8 @@ class ReadCounts:
 
     def add(self, batch: Corpus) -> "ReadCounts":
         """Count a batch, and return the counts."""
-        docs, is_read = (
-            batch.column("doc").hash().set(batch.column("doc").is_null(), None),
-            pl.Series(batch.is_read),
-        )
+        docs = batch.column("doc").hash().set(batch.column("doc").is_null(), None)
+        is_read = pl.Series(batch.is_read)
         self.rows += len(batch)
         self.coded_rows += int(is_read.sum())
         self.documents += _documents(docs)

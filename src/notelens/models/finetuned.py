@@ -15,9 +15,8 @@ from notelens.models.regions.splits import CONJUNCTION, SENTENCE, split_kinds
 from notelens.solvers.sparse import runs, starts_of
 from notelens.text.batch import Batch
 
-_NEAR_THE_HIGHEST = (
-    0.8  # where no word reaches the bar, those with this share of the highest chance are marked
-)
+# Where no word reaches the bar, those with this share of the highest chance are marked.
+_NEAR_THE_HIGHEST = 0.8
 
 
 class EncodedRow(NamedTuple):

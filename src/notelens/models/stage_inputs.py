@@ -24,10 +24,8 @@ def as_margins(logits: np.ndarray) -> np.ndarray:
     return np.column_stack([margins, margins.max(axis=1)])
 
 
-CURVE_CELLS, OWN_CELLS = (
-    3,
-    6,
-)  # of the first cells: those that apply at the threshold, and those of the mean margin
+CURVE_CELLS = 3
+OWN_CELLS = 6
 
 
 class Places(NamedTuple):

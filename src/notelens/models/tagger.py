@@ -34,10 +34,8 @@ class Tagger:
 
     def tag(self, batch: Batch) -> Tagged:
         data = sequences_of(batch, self.space)
-        tags, margins = (
-            np.empty(data.tokens.height, np.int64),
-            np.empty((len(batch), len(self.thresholds)), np.float32),
-        )
+        tags = np.empty(data.tokens.height, np.int64)
+        margins = np.empty((len(batch), len(self.thresholds)), np.float32)
         openings = data.wholes.times(self.matrix).astype(np.float64)
         tag_rows(data.tokens.times(self.matrix), data.starts, openings, tags, margins)
         return Tagged(data, tags, np.maximum(margins, _LOWEST_LOGIT))

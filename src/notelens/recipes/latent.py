@@ -95,10 +95,8 @@ def fit(examples: Examples, settings: Settings, seed: int) -> Fitted:
     def score_fold(train: np.ndarray, test: np.ndarray) -> Iterator[np.ndarray]:
         """Each candidate's margins, and beside them its scores for whole rows."""
         trainer = ChainTrainer(examples.take(train), templates, seed)
-        starts[folds.numbers[test[0]]], data = (
-            trainer.start,
-            chains_of(examples.batch.take(test), trainer.start.space),
-        )
+        starts[folds.numbers[test[0]]] = trainer.start
+        data = chains_of(examples.batch.take(test), trainer.start.space)
         for c, balance in product(grid["c"], grid["balance"]):
             for done, model in enumerate(trainer.rounds(c, balance, max(grid["rounds"])), 1):
                 if done in grid["rounds"]:

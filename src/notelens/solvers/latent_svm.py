@@ -29,9 +29,8 @@ from notelens.solvers.pegasos import descend
 from notelens.solvers.sparse import Rows, dot
 
 ROW_SHARE, REGION_SHARE = 0.5, 0.8  # saved models rely on these
-_STEEPEST = (
-    2  # the loss's slope from a margin of -1 down, so that one wrong label can't throw the weights far
-)
+# The loss's slope from a margin of -1 down, so that one wrong label can't throw the weights far.
+_STEEPEST = 2
 _BLANK_MARGIN = -3.0  # a row with no token has no marking
 # Pegasos's first steps would erase the starting weights, so they count as this many passes already made.
 _HEAD_START = 3

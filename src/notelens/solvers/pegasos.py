@@ -38,11 +38,9 @@ class Costs(NamedTuple):
 
 def impute(data: Sequences, gold: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For these rows, the best tags that use exactly their labels. `weights` is [features, tags], O first."""
-    tags, scores, openings = (
-        np.zeros(data.tokens.height, np.int64),
-        data.tokens.times(weights),
-        data.wholes.times(weights),
-    )
+    tags = np.zeros(data.tokens.height, np.int64)
+    scores = data.tokens.times(weights)
+    openings = data.wholes.times(weights)
     _impute(scores, data.starts, openings.astype(np.float64), *_gold_tags(gold), rows, tags)
     return tags
 
@@ -146,11 +144,9 @@ def _sweep(
     for place, row in enumerate(order):
         first, size = starts[row], starts[row + 1] - starts[row]
         scale = np.float32(1 / (regularisation * (steps + place)))
-        scores, openings, rival = (
-            np.zeros((size, width), np.float32),
-            np.zeros(width),
-            np.empty(size, np.int64),
-        )
+        scores = np.zeros((size, width), np.float32)
+        openings = np.zeros(width)
+        rival = np.empty(size, np.int64)
         for token in range(size):
             for at in range(token_starts[first + token], token_starts[first + token + 1]):
                 column, value = columns[at], values[at] * scale

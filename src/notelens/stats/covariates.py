@@ -76,10 +76,8 @@ def covariates(corpus: Corpus, formula: str, unit: str, grouping_of: Callable[[s
         shape = [each.max() + 1 for each in crossed]
         tables += [np.ravel_multi_index(crossed, shape, mode="clip")] if crossed else []
         for choice in product(*(zip(part.terms, part.values[firsts].T, strict=True) for part in parts)):
-            name, title = (
-                ":".join(term.name for term, _ in choice),
-                " × ".join(term.title for term, _ in choice),
-            )
+            name = ":".join(term.name for term, _ in choice)
+            title = " × ".join(term.title for term, _ in choice)
             corners = product(*(term.groups for term, _ in choice if term.groups))
             groups = tuple(int(np.ravel_multi_index(each, shape)) for each in corners) if crossed else ()
             terms.append(Term(name, title, len(tables) - 1 if crossed else None, groups))
@@ -101,10 +99,8 @@ def _code(corpus: Corpus, variable: Variable, grouping_of: Callable[[str], Group
         amounts = numbers_in(names, column)
         if (amounts <= 0).any():
             raise NotelensError(f"log({column}) needs every value of {column!r} to be above 0.")
-        term, amounts = (
-            Term(f"log({column})", f"{column}: per unit of its natural logarithm"),
-            np.log(amounts),
-        )
+        term = Term(f"log({column})", f"{column}: per unit of its natural logarithm")
+        amounts = np.log(amounts)
     elif kind != "groups":
         amounts = numbers_in(names, column) if kind == "number" else months_in(names, column) / 12
         term = Term(

@@ -55,10 +55,8 @@ def evaluate(corpus: Corpus, labels: Sequence[str] | None = None, seed: int = 0)
         **label_scores(gold, predicted, read.groups, names, seed),
         "confusions": confusions(gold, predicted, names),
     }
-    baselines, writers = (
-        baseline(gold.sum(axis=0), judged.sum(axis=0)).tolist(),
-        writers_with(gold, read.groups),
-    )
+    baselines = baseline(gold.sum(axis=0), judged.sum(axis=0)).tolist()
+    writers = writers_with(gold, read.groups)
     for entry, always_yes, holders in zip(result["labels"].values(), baselines, writers, strict=True):
         entry["baseline"] = always_yes
         entry["verdict"] = verdict(entry | {"low": entry.get("intervals", {"f1": [0]})["f1"][0]}, holders)

@@ -35,10 +35,8 @@ class Record:
     def parse(cls, text: str) -> "Record":
         fields = parse_qs(text)
         try:
-            sizes, earlier = (
-                tuple(map(int, fields.get("of", ()))),
-                tuple(map(float, fields.get("earlier", ()))),
-            )
+            sizes = tuple(map(int, fields.get("of", ())))
+            earlier = tuple(map(float, fields.get("earlier", ())))
             if text and (len(sizes) != len(earlier) + 1 or not all(0 <= each <= 1 for each in earlier)):
                 raise ValueError
         except ValueError:

@@ -93,10 +93,8 @@ def _reworked(
     outcome: Outcome,
 ) -> tuple[pl.DataFrame, dict[int, int], set[int]]:
     """What `as_rows` gives for documents with a new text or coding, and those that came as excerpts."""
-    numbers, labels = (
-        incoming[DOCUMENT].unique(maintain_order=True).to_list(),
-        [each.key for each in store.labels()],
-    )
+    numbers = incoming[DOCUMENT].unique(maintain_order=True).to_list()
+    labels = [each.key for each in store.labels()]
     with store.transaction() as database:
         as_today = partial(rename_labels, names=contents.read_heirs(database), merging=True)
         decided = contents.read_decisions(database, numbers, ever=True)
@@ -187,10 +185,8 @@ def _metadata(
     """For each sentence, the values of its incoming row, or else of its current one. A whole input can blank one."""
     # An export of this study brings back the memos that the study already has.
     both = stack([incoming.drop(MEMOS, strict=False), current]).drop(*OWN_COLUMNS, *CODING, strict=False)
-    new, old = (
-        both[pl.Series(origins, dtype=pl.UInt32)],
-        both[pl.Series(kept, dtype=pl.UInt32) + len(incoming)],
-    )
+    new = both[pl.Series(origins, dtype=pl.UInt32)]
+    old = both[pl.Series(kept, dtype=pl.UInt32) + len(incoming)]
     stated = set(_facts(incoming)) - {"doc"} if is_whole else set()
     return pl.DataFrame(
         [new[name].zip_with(new[name].is_not_null() | (name in stated), old[name]) for name in both.columns]

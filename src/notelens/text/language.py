@@ -17,9 +17,8 @@ _OTHER_GRAMMAR = frozenset("i a an to for we her him if or than these those into
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 _TEXTS, _CHARACTERS = 100, 500  # that are looked at
 _PLAINLY_ENGLISH = 0.1  # this share of grammar words settles it, with no need to load the dictionary
-_LEAST_KNOWN = (
-    0.6  # of an English text, even a misspelt one; many short Dutch words are in the dictionary too
-)
+# The share of known words in an English text, even a misspelt one. Many short Dutch words are in the dictionary too.
+_LEAST_KNOWN = 0.6
 _FEWEST_BYTES = 30  # of foreign words: fewer may be a name or slang
 
 

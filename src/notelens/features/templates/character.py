@@ -27,11 +27,9 @@ def _evenly_spaced(batch: Batch) -> Occurrences:
 def _four_grams(
     chars: np.ndarray, text_starts: np.ndarray, token_starts: np.ndarray, token_ends: np.ndarray
 ) -> Occurrences:
-    starts, keys, tokens = (
-        np.zeros_like(text_starts),
-        np.empty(len(chars), np.uint64),
-        np.empty(len(chars), np.int32),
-    )
+    starts = np.zeros_like(text_starts)
+    keys = np.empty(len(chars), np.uint64)
+    tokens = np.empty(len(chars), np.int32)
     _hash_four_grams(chars, text_starts, token_starts, token_ends, starts, keys, tokens)
 
     def spell(which: np.ndarray) -> list[str]:

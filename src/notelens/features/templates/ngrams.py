@@ -23,11 +23,9 @@ def _unigrams(batch: Batch) -> Occurrences:
 
 def pairs(batch: Batch, keys: np.ndarray, distance: int = 1) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """(starts, keys, last tokens) of the pairs of tokens `distance` apart, given a key for each token."""
-    starts, paired, last = (
-        np.zeros(len(batch) + 1, np.int64),
-        np.empty_like(keys),
-        np.empty(len(keys), np.int32),
-    )
+    starts = np.zeros(len(batch) + 1, np.int64)
+    paired = np.empty_like(keys)
+    last = np.empty(len(keys), np.int32)
     _pair(batch.tokens.starts, keys, distance, starts, paired, last)
     return starts, paired[: starts[-1]], last[: starts[-1]]
 

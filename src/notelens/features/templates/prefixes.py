@@ -16,11 +16,9 @@ _SIZE_BITS = sum(1 << size for size in _SIZES)
 def _prefixes(batch: Batch) -> Occurrences:
     batch = batch.composed
     most = len(batch.encoded[0]) + 1
-    starts, keys, tokens = (
-        np.zeros(len(batch) + 1, np.int64),
-        np.empty(most, np.uint64),
-        np.empty(most, np.int32),
-    )
+    starts = np.zeros(len(batch) + 1, np.int64)
+    keys = np.empty(most, np.uint64)
+    tokens = np.empty(most, np.int32)
     _hash_prefixes(*batch.encoded, *batch.tokens[:3], tables()[1], starts, keys, tokens)
     tokens = tokens[: starts[-1]]
 

@@ -18,9 +18,8 @@ MEANINGS = {
     "unread": "nobody has read them",
     "until-last": "those before the last document with a label were read, and the rest were not",
 }
-_BY_CHANCE = (
-    1e-3  # a stretch with no label that is less likely than this is where the coding may have stopped
-)
+# A stretch with no label that is less likely than this is where the coding may have stopped.
+_BY_CHANCE = 1e-3
 _LONG_STRETCH = 0.1  # of the documents; a shorter one amid coded ones may be a group with little to code
 _LONG_TAIL = 50  # rows at the end of one document
 

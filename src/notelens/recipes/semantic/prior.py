@@ -73,10 +73,8 @@ def prior_of(
     """`students` are by their label's number; `rates` are people's, or NaN where too little is coded to tell."""
     is_taught = np.isin(np.arange(len(codes)), list(students))
     is_described = np.array([bool(code.definition or code.phrases) for code in codes]) | np.isnan(rates)
-    taught, expected = (
-        np.zeros_like(likeness),
-        np.where(np.isnan(rates), _LABELS_A_ROW / (len(codes) + 2), rates),
-    )
+    taught = np.zeros_like(likeness)
+    expected = np.where(np.isnan(rates), _LABELS_A_ROW / (len(codes) + 2), rates)
     if students:
         taught[:, list(students)] = _standardised(
             np.column_stack([each.weights for each in students.values()]), rows

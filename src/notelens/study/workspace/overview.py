@@ -31,12 +31,10 @@ def choices(study: Study) -> dict[str, Any]:
 
 def overview(study: Study) -> dict[str, Any]:
     """All that the study page's screens share. The page asks every other second, so nothing here is slow."""
-    documents, counts, labels, chosen = (
-        study.documents,
-        study.progress(),
-        study.store.labels(),
-        choices(study),
-    )
+    documents = study.documents
+    counts = study.progress()
+    labels = study.store.labels()
+    chosen = choices(study)
     if "columns" not in documents.memory:
         documents.memory["columns"] = _columns(documents)
     return {
