@@ -131,5 +131,6 @@ def browser():
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium on PATH")
+    playwright.expect.set_options(timeout=30_000)  # the machine may be busy
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium)

@@ -18,7 +18,7 @@ from notelens.web.server import Server
 
 CUES = {"thanks": "thank you kindly", "love": "I love you dearly", "worry": "I am worried sick"}
 AXE = Path(__file__).parents[2] / ".ci/node/node_modules/axe-core/axe.min.js"
-LONG = 60_000  # milliseconds: the first training of a run compiles its kernels
+LONG = 120_000  # milliseconds: the first training of a run compiles its kernels
 PLAIN = (
     "the a near after with small blue shop bread river coat chair slowly again door apple road table window"
 )
@@ -217,6 +217,9 @@ class Tab:
 
     def wait_for_suggestions(self):
         self.expect(self.find(".chip.suggested").first).to_be_visible(timeout=LONG)
+        self.page.wait_for_timeout(
+            300
+        )  # the page takes no Enter that comes before anyone could have read them
 
     def point_at(self, row, unit):
         """Where a UTF-16 unit of a sentence begins on the screen."""

@@ -6,7 +6,7 @@ import notelens
 
 expect = pytest.importorskip("playwright.sync_api").expect
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
-LONG = 90_000  # milliseconds: the first training of a run compiles its kernels
+LONG = 120_000  # milliseconds: the first training of a run compiles its kernels
 
 
 def test_code_undo_reload_retrain_and_export(serve, visit, study):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import pytest
 
@@ -16,11 +17,19 @@ def long_letter(save):
 
 
 def twice(tab, selector, gap):
-    box = tab.find(selector).first.bounding_box()
-    for _ in range(2):
-        tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        tab.page.wait_for_timeout(gap)
-    tab.settle()
+    """Two clicks that are stamped `gap` milliseconds apart, however long the first takes to act."""
+    box, began = tab.find(selector).first.bounding_box(), time.time()
+    click = {
+        "x": box["x"] + box["width"] / 2,
+        "y": box["y"] + box["height"] / 2,
+        "button": "left",
+        "clickCount": 1,
+    }
+    mouse = tab.page.context.new_cdp_session(tab.page)
+    for stamp in (began, began + gap / 1000):
+        for half in ("mousePressed", "mouseReleased"):
+            mouse.send("Input.dispatchMouseEvent", click | {"type": half, "timestamp": stamp})
+        tab.settle()
 
 
 def test_a_double_click_decides_once(serve, visit, study):
@@ -83,7 +92,8 @@ def test_a_document_never_waits_for_a_slow_model_whose_late_suggestion_is_not_ac
     review = serve(study)
     tab, asked = visit(review, coder=None), []
     tab.page.route("**/api/suggestions", lambda route: asked.append(route))
-    tab.begin()
+    with tab.page.expect_request("**/api/suggestions"):
+        tab.begin()
     tab.shows("new0", 0)
     tab.page.evaluate("""() => {
         const enter = new KeyboardEvent("keydown", {key: "Enter", bubbles: true});

@@ -70,29 +70,32 @@ def coding_in(path: Path) -> np.ndarray:
     """`marks_of` an existing file, under any reading of it that finds some. A `.qdc` is ours to write again."""
     if path.suffix.lower() not in READERS or path.suffix.lower() == ".qdc" or not path.is_file():
         return _NONE
-    readings = [ReadOptions()]
     with _quietly():
-        if _holds_results(path):
-            return _NONE
-        for tried, options in enumerate(readings):
-            try:
-                if len(marks := _marks_in(path, options)):
-                    return marks
-            except Ambiguity as question:
-                if len(marks := _marks_of_cases(path, options)):
-                    return marks
-                if tried < _MOST_READINGS and getattr(options, question.option) is None:
-                    readings += [replace(options, **{question.option: value}) for value in question.choices]  # type: ignore[arg-type]
-            except NotelensError:
-                if _looks_coded(path):
-                    return np.zeros(1, np.uint64)
+        marks = _marks_in_any_reading(path)
+        return _NONE if not len(marks) or _holds_results(path) else marks
+
+
+def _marks_in_any_reading(path: Path) -> np.ndarray:
+    readings = [ReadOptions()]
+    for tried, options in enumerate(readings):
+        try:
+            if len(marks := _marks_in(path, options)):
+                return marks
+        except Ambiguity as question:
+            if len(marks := _marks_of_cases(path, options)):
+                return marks
+            if tried < _MOST_READINGS and getattr(options, question.option) is None:
+                readings += [replace(options, **{question.option: value}) for value in question.choices]  # type: ignore[arg-type]
+        except NotelensError:
+            if _looks_coded(path):
+                return np.zeros(1, np.uint64)
     return _NONE
 
 
 def _holds_results(path: Path) -> bool:
     """A table of figures has a column of labels too, but names statistics, and no text, document or person."""
     with suppress(NotelensError, OSError):
-        sheets = [table.names for table in tables_in(Input(path))]
+        sheets = [table.names for table in tables_in(Input(path, streaming=True))]
         has_figures = any(_STATISTIC.search(name) for names in sheets for name in names)
         roles = {columns.role_of(name) for names in sheets for name in names}
         has_text = any(columns.plain(name) in ("text", "sentence") for names in sheets for name in names)
@@ -116,7 +119,7 @@ def _looks_coded(path: Path) -> bool:
         if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
             with path.open("rb") as file:
                 return bool(_CODED_JSON.search(file.read(_LOOKED_AT)))
-        for table in tables_in(Input(path)):
+        for table in tables_in(Input(path, streaming=True)):
             names = [*columns.best_named("labels", table.names), *{TO_CHECK} & set(table.names)]
             if names and columns.best_named("text", table.names):
                 return True

@@ -125,7 +125,7 @@ def _take_over(stream: int, mode: str) -> IO[str]:
 
 def _serve() -> None:
     if sys.platform != "win32":
-        os.nice(10)
+        os.nice(5)  # behind a save, yet not starved by other programs
         os.setpgid(0, 0)  # Ctrl-C is the server's to handle
     requests, answers = _take_over(0, "r"), _take_over(1, "w")
     calls: queue.SimpleQueue[str] = queue.SimpleQueue()
