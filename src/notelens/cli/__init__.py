@@ -1,6 +1,8 @@
 """The command line. Each command is the function `run` of its own file, and imports its work late."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -19,6 +21,7 @@ COMMANDS = (
     "label", "train", "evaluate", "crossval", "experiment", "inspect",
     "convert", "sample", "prevalence", "regress", "agreement", "report", "review", "download",
 )  # fmt: skip
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def build_app() -> typer.Typer:
@@ -36,6 +39,9 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Our libraries' start-up makes a million lasting objects, and searching them for garbage is a fifth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -139,6 +139,11 @@ class Corpus:
         # Rows that share a document or a person belong together, also when a document names two people.
         return joined(self.documents, _first_rows(person))
 
+    @property
+    def group_name(self) -> str:
+        """What `groups` holds: "people" or "documents"."""
+        return "people" if self.column("person").null_count() < len(self) else "documents"
+
     def label_names(self, column: str = "labels") -> list[str]:
         """The names that occur in a column of lists, sorted."""
         return self.column(column).list.explode().drop_nulls().unique().sort().to_list()

@@ -19,7 +19,6 @@ from notelens.models.starter import STARTER_NOTICE, starter_codebook
 from notelens.recipes.train import train
 from notelens.stats.covariates import covariates
 from notelens.stats.design import Design, find_design
-from notelens.stats.evaluation import group_name
 from notelens.stats.nesting import descendants, judged_throughout
 from notelens.stats.sampling import one_row_each
 from notelens.stats.tally import Evidence, Predictions
@@ -219,7 +218,7 @@ class Analysis:
         return {
             "unit": self.row_unit if self.unit == "sentences" else self.unit,
             "row_unit": self.row_unit,
-            "writers": group_name(self.corpus),
+            "writers": self.corpus.group_name,
             "method": "prediction-powered" if corrects else "coded rows" if is_sampled else "model counts",
             "sample": self.design.origin,
             "scores": scoring.source,

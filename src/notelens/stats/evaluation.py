@@ -51,7 +51,7 @@ def evaluate(corpus: Corpus, labels: Sequence[str] | None = None, seed: int = 0)
         "rows": len(read),
         "unread_rows": len(merged) - len(read),
         "groups": len(np.unique(read.groups)),
-        "resampled": group_name(read),
+        "resampled": read.group_name,
         **label_scores(gold, predicted, read.groups, names, seed),
         "confusions": confusions(gold, predicted, names),
     }
@@ -97,11 +97,6 @@ def require_labels(corpus: Corpus) -> None:
             "No row of the input has been coded, so there is nothing to compare with. Give an input with "
             "`labels`; `notelens inspect` shows what was read."
         )
-
-
-def group_name(corpus: Corpus) -> str:
-    """What `corpus.groups` holds: "people" or "documents"."""
-    return "people" if corpus.column("person").null_count() < len(corpus) else "documents"
 
 
 def _pooled(counts: Counts) -> Counts:

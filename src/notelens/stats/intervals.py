@@ -1,7 +1,6 @@
 """95% intervals for a share, and the correction of p-values for many tests."""
 
 import numpy as np
-from scipy.special import betaincinv
 
 from notelens.stats.metrics import ratio
 
@@ -18,6 +17,8 @@ def wilson(share: np.ndarray, size: np.ndarray) -> np.ndarray:
 
 def clopper_pearson(share: np.ndarray, size: np.ndarray) -> np.ndarray:
     """Clopper and Pearson's [low, high], which covers at least 95% at any count, zero included."""
+    from scipy.special import betaincinv  # slow to import, and training never needs it
+
     hits, misses = size * share, size * (1 - share)
     low = np.where(hits > 1e-9, betaincinv(hits, misses + 1, TAIL), 0)
     return np.array([low, np.where(misses > 1e-9, betaincinv(hits + 1, misses, 1 - TAIL), 1)])

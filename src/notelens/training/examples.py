@@ -15,7 +15,6 @@ from notelens.core.grouping import joined
 from notelens.features.extraction import Extraction
 from notelens.models.protocol import Predictor
 from notelens.stats.copies import distinct_groups
-from notelens.stats.evaluation import group_name
 from notelens.stats.folds import grouped_folds
 from notelens.stats.metrics import sum_by_group
 from notelens.text.batch import Batch
@@ -93,7 +92,7 @@ class Examples:
     @property
     def unit(self) -> str:
         """What the groups are: documents or people."""
-        return group_name(self.corpus)
+        return self.corpus.group_name
 
     def take(self, rows: np.ndarray) -> "Examples":
         parts = (
