@@ -1,13 +1,13 @@
 """Features of a training set, extracted once and then weighted for each fold."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from notelens.core import progress
-from notelens.core.compute import in_threads
+from notelens.core.compute import in_threads, thread_count
 from notelens.features.space import NORM_POWER, FeatureSpace, Scheme
 from notelens.features.template import Template
 from notelens.features.templates.ngrams import base_scales
@@ -47,11 +47,16 @@ class Extraction:
         part._source = self, rows
         return part
 
+    @cached_property
+    def _learnable(self) -> Batch:
+        return (
+            self._source[0]._learnable.take(self._source[1]) if self._source else without_contacts(self.batch)
+        )
+
     def pieces(self) -> Iterator[Batch]:
         """The rows in consecutive batches, as a model may learn from them: with no contact details."""
-        for piece in self.batch.pieces(PIECE_CHARACTERS):
-            yield (cut := without_contacts(piece))
-            cut.forget()
+        for piece in self._learnable.pieces(PIECE_CHARACTERS):
+            yield piece
             piece.forget()
 
     def counted(self, templates: Sequence[Template]) -> list[tuple[Vocabulary, Rows]]:
@@ -122,9 +127,15 @@ class Extraction:
         return map(work, numbers, (FittedSpace(space, partial(self._reread, space)) for space in spaces))
 
     def _reread(self, space: FeatureSpace, chosen: np.ndarray) -> Rows:
+        def read(piece: Batch) -> Rows:
+            rows = space.vectors(piece).rows
+            piece.forget()
+            return rows
+
         vectors = GrowingRows(are_whole=False)
-        for piece in self.take(chosen).pieces():
-            vectors.append(space.vectors(piece).rows)
+        pieces = self._learnable.take(chosen).pieces(PIECE_CHARACTERS // (2 * thread_count()))
+        for rows in in_threads(read, pieces):
+            vectors.append(rows)
         return vectors.finish()
 
     def _extract(self, templates: Sequence[Template]) -> None:

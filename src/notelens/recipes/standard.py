@@ -27,7 +27,8 @@ LENGTHS = {
 _COST, _TOLERANCE = 0.05, 0.01
 # With fewer coded labels than this, the rows from a codebook or a teacher help to calibrate too.
 _FEWEST_CODED_LABELS = 150
-_MANY_ROWS = 20_000  # past which more than five folds change nothing
+# Past so many rows, more folds than this change nothing.
+_ENOUGH_FOLDS = {20_000: 5, 200_000: 3}
 
 
 class Staged(NamedTuple):
@@ -49,9 +50,8 @@ def as_source(examples: Examples, settings: Settings, seed: int) -> Source:
 
 
 def fit_stages(examples: Examples, settings: Settings, seed: int) -> Staged:
-    folds = examples.folds(
-        settings["folds"] if len(examples) <= _MANY_ROWS else min(settings["folds"], 5), seed
-    )
+    enough = [count for rows, count in _ENOUGH_FOLDS.items() if len(examples) > rows]
+    folds = examples.folds(min([settings["folds"], *enough]), seed)
     linear, margins = _first_stage(examples, folds, settings, seed)
     return stack_on(examples, folds, linear, margins, fit_regions(examples, linear, margins, seed), settings)
 

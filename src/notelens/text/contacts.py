@@ -5,7 +5,7 @@ The privacy floor does not stop them: a clinic's number, or a relative's, may be
 
 import re
 
-import numpy as np
+import polars as pl
 
 from notelens.text.batch import Batch
 
@@ -20,13 +20,14 @@ _DOMAIN = rf"""(?<![\w.-]) [\w.-]* \w \. (?: (?:{_ENDINGS}) (?![a-z\d]) | [a-z]{
     (?: [./:?\#] \S* (?<={_EDGE}) )?"""
 _NUMBER = rf"(?<![a-z\d]) [+(]{{0,2}} [a-z]*+ (?: \d (?: {_GAP} \d ){{5,}}+ | \d{{5}} ) [a-z\d]*+ | \d{{5,}}+"
 _CONTACT = re.compile("|".join((_EMAIL, _ADDRESS, _DOMAIN, _NUMBER)), re.VERBOSE | re.IGNORECASE)
-_FEWEST_DIGITS = 5  # a postcode; in groups it takes six, so that "12.50" and "10-12" stay
+# The rows worth searching. Five digits are a postcode; in groups it takes six, so that "12.50" and "10-12" stay.
+_SUSPECT = r"[@.:]\S|(?:\d\D*){5}"
 
 
 def without_contacts(batch: Batch) -> Batch:
     """The same rows with these cut out; `batch` itself where it has none."""
     texts = list(batch.texts)
-    for row in _suspects(batch).tolist():
+    for row in pl.Series(texts, dtype=pl.String).str.contains(_SUSPECT).arg_true():
         texts[row] = cut_contacts(texts[row])
     return batch if texts == batch.texts else Batch(texts, batch.documents)
 
@@ -35,18 +36,3 @@ def cut_contacts(text: str) -> str:
     """The text's other words, a space where each was cut."""
     first, *others = _CONTACT.split(text)
     return " ".join(part.strip() for part in (first, *others) if part.strip()) if others else text
-
-
-def _suspects(batch: Batch) -> np.ndarray:
-    """The rows worth searching: with enough digits, or with @ . or : inside a word."""
-    chars, starts = batch.encoded
-    characters = chars.view("U1")
-
-    def count(places: np.ndarray) -> np.ndarray:
-        return np.diff(np.searchsorted(places, starts))
-
-    marks = np.flatnonzero(np.isin(characters[:-1], list("@.:")))
-    inside = marks[~np.strings.isspace(characters[marks + 1]) & ~np.isin(marks + 1, starts)]
-    return np.flatnonzero(
-        (count(inside) > 0) | (count(np.flatnonzero(np.strings.isdecimal(characters))) >= _FEWEST_DIGITS)
-    )
