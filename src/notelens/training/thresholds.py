@@ -16,6 +16,9 @@ _USUAL_RECALL = 0.8
 _MOST_CELLS = 6_000_000  # more would not move a threshold
 # Half an F1 is at most 0.5. Below the range's floor, a label is given to rows at random.
 _THRESHOLD_RANGE, _NEGLIGIBLE = (0.03, 0.5), 0.005
+# Each part of a stack learns for itself that a label is scarce in the coding, so together they overdo it. Its
+# threshold is lower by this many logits, and by half as many once it has so many examples.
+_LENIENCY, _HALVING_EXAMPLES = 0.7, 4
 _FIRST_THRESHOLD, _ROUNDS = 0.3, 12  # each round halves the distance to the fixed point
 
 
@@ -29,17 +32,20 @@ def choose_thresholds(
 ) -> np.ndarray:
     """Each label's threshold in logits, from held-out logits and people's labels, both [rows, labels].
 
-    The logits of `uncoded` rows steady it where coding is scarce: each counts for the labels that it is expected
-    to have.
+    A stack of several models also gives the logits of any `uncoded` rows. They steady it where coding is scarce:
+    each counts for the labels that it is expected to have.
     """
     if settings["recall"] and settings["aim"] not in ("balanced", "recall"):
         raise NotelensError(f"Aim at either {settings['aim']} F1 or a recall, not both.")
     if settings["recall"] or settings["aim"] == "recall":
         return _for_recall(logits, gold, settings["recall"] or _USUAL_RECALL)
+    leniency = np.zeros(gold.shape[1], np.float32)
     if uncoded is not None:
+        if len(gold):
+            leniency[:] = _LENIENCY * _HALVING_EXAMPLES / (_HALVING_EXAMPLES + gold.sum(axis=0))
         logits, gold = np.vstack([logits, uncoded]), np.vstack([gold, logistic(uncoded)])
     step = 1 + gold.size // _MOST_CELLS
-    return _for_f1(logits[::step], gold[::step], _MACRO_WORTH[settings["aim"]])
+    return _for_f1(logits[::step], gold[::step], _MACRO_WORTH[settings["aim"]]) - leniency
 
 
 def held_out_predictions(

@@ -17,7 +17,7 @@ from notelens.solvers.logistic import fit_logistic
 from notelens.training.examples import Examples, Folds
 
 _MOST_ROWS = 50_000  # that the probe learns from, to bound memory
-_PENALTY = 0.1
+_PENALTY = 0.25
 _SHARED_PENALTY, _INTERCEPT_PENALTY = 10.0, 1.0
 _SOME_ROWS = 2000
 

@@ -24,7 +24,7 @@ SETTINGS = standard.SETTINGS | GROUNDING_SETTINGS | {"shortcut": Setting(True)}
 _FOLDS, _FOLDS_FOR_MANY, _MANY_ROWS = 6, 3, 2000
 # A teacher's row counts this much at first, and half of that once people have coded so many examples of its label.
 _TEACHER_WEIGHT, _HALVING_EXAMPLES = 0.5, 5
-_WORDS_TRUST, _SHARED_FIRMNESS, _OWN_FIRMNESS = 0.4, 5.0, 10.0
+_WORDS_TRUST, _SHARED_FIRMNESS, _OWN_FIRMNESS = 0.4, 2.0, 30.0
 
 
 def reads_definitions() -> bool:
