@@ -93,14 +93,14 @@ def _in_state(
     }[status]
 
 
-def _folded(texts: pl.Series) -> pl.Series:
+def folded(texts: pl.Series) -> pl.Series:
     """Without what a keyboard or a habit may change: case, accents, ligatures and curled apostrophes."""
     plain = texts.str.normalize("NFKD").str.to_lowercase().str.replace_all(_OPTIONAL_MARKS, "")
     return plain.str.replace_many({"’": "'", "ß": "ss", "ς": "σ"})
 
 
 def _words(text: str) -> list[str]:
-    return _folded(pl.Series([text]))[0].split()
+    return folded(pl.Series([text]))[0].split()
 
 
 def _has_words(documents: Documents, text: str) -> pl.Series | pl.Expr:
@@ -109,7 +109,7 @@ def _has_words(documents: Documents, text: str) -> pl.Series | pl.Expr:
         return pl.lit(True)
     if "folded" not in documents.memory:
         columns = (Corpus(documents.sentences).column(name) for name in ("text", "doc"))
-        documents.memory["folded"] = pl.DataFrame([_folded(each).fill_null("") for each in columns])
+        documents.memory["folded"] = pl.DataFrame([folded(each).fill_null("") for each in columns])
     in_text, in_name = (
         pl.all_horizontal(pl.col(name).str.contains(word, literal=True) for word in words)
         for name in ("text", "doc")
@@ -121,7 +121,7 @@ def _marks(text: str, asked: str) -> list[dict[str, int]]:
     """Where the words are in the text, in code points."""
     if not (words := _words(asked)):
         return []
-    pieces = _folded(pl.Series(list(text), dtype=pl.String)).to_list()
+    pieces = folded(pl.Series(list(text), dtype=pl.String)).to_list()
     places = [at for at, piece in enumerate(pieces) for _ in piece] + [len(text)]
     found = re.finditer("|".join(map(re.escape, sorted(words, key=len, reverse=True))), "".join(pieces))
     return [

@@ -1,6 +1,5 @@
 """The sentences nearest to some words or to another sentence: by meaning after `download`, else by words."""
 
-import re
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from time import monotonic
@@ -8,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer, strip_accents_unicode
 
 from notelens.core.errors import NotelensError
 from notelens.encoders import cache
@@ -18,16 +16,13 @@ from notelens.encoders.meaning import embed, kit_for
 from notelens.study import contents, reviewdb
 from notelens.study.jobs import UNFINISHED
 from notelens.study.reviewrows import DOCUMENT, SENTENCE, one_row_a_sentence
-from notelens.text.stems import stem
+from notelens.study.workspace.by_words import WordIndex
 
 TURN = 1.5  # seconds of encoding before a waiting search has its turn
 # What descriptions share. Left in, "The writer is worn out" finds greetings and sentences about writing.
 EMPTY_DESCRIPTION = "The writer says something."
 LOT = 64  # sentences encoded at once
 _COMPARED = 8192  # vectors widened to 32 bits at once
-_WORD = re.compile(
-    r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+"
-)  # Chinese and Japanese have no spaces
 
 
 class _Index:
@@ -66,24 +61,9 @@ class _Index:
         parts = np.array_split(self._vectors[: self.encoded], self.encoded // _COMPARED + 1)
         return np.concatenate([part.astype(np.float32) @ query for part in parts])
 
-    def by_words(self, lines: list[str]) -> np.ndarray:
-        """Each sentence's tf-idf cosine with the lines. Function words count only if there is nothing else."""
-        vectorizer, weights = self._weights
-        words = _WORD.findall(" ".join(lines).casefold())
-        query = " ".join(
-            [word for word in words if word not in ENGLISH_STOP_WORDS and len(word.encode()) > 1] or words
-        )
-        return (weights @ vectorizer.transform([query]).T).toarray().ravel()
-
     @cached_property
-    def _weights(self) -> tuple[TfidfVectorizer, Any]:
-        # One extra text, since a study of nothing but punctuation would have no vocabulary.
-        vectorizer = TfidfVectorizer(analyzer=_stems, sublinear_tf=True, dtype=np.float32)
-        return vectorizer, vectorizer.fit_transform([*self.texts, "a"])[:-1]
-
-
-def _stems(text: str) -> list[str]:
-    return [stem(word) for word in _WORD.findall(strip_accents_unicode(text.casefold()))]
+    def words(self) -> WordIndex:
+        return WordIndex(self.rows["text"])
 
 
 @lru_cache(maxsize=1)
@@ -117,7 +97,11 @@ def find(
     lines = like or [line for line in text.splitlines() if line.strip()]
     if not lines:
         raise NotelensError("Type some words to look for.")
-    scores = index.by_meaning(lines, is_description=not like) if index.kit else index.by_words(lines)
+    scores = (
+        index.by_meaning(lines, is_description=not like)
+        if index.kit
+        else index.words.cosines(" ".join(lines))
+    )
     found = (
         index.rows.head(len(scores))
         .with_columns(score=scores)
