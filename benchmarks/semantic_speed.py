@@ -12,6 +12,7 @@ from pathlib import Path
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
+import polars as pl
 from curves import partly_coded, study_of
 from measure import command, duration, quickest, table
 
@@ -100,20 +101,50 @@ def commands():
             yield title, command("label", LETTER, NOTELENS_CACHE=scratch)
 
 
+def a_million(corpora, folder):
+    """Encoding so many would take hours. So all rows but one in 2,000 repeat 70,000 whose vectors are on disk."""
+    names = ("goemotions/train", "goemotions/dev", "hoc/train", "hoc/test", "isear/train", "epitome/train")
+    texts = pl.concat(notelens.read(corpora / f"{name}.jsonl").frame["text"] for name in names)
+    row = pl.int_range(1_000_000)
+    text = pl.lit(texts).gather(row % len(texts)) + pl.when(row % 2000 == 0).then(
+        pl.format(" {}", row)
+    ).otherwise(pl.lit(""))
+    with tempfile.TemporaryDirectory() as name, cache.kept_in(folder or name):
+        given, model, out = (Path(name) / each for each in ("in.jsonl", "m.notelens", "out.parquet"))
+        notelens.train(notelens.read(corpora / "goemotions/train-small.jsonl"), "semantic").save(model)
+        notelens.load(model).predict(texts.to_list())
+        for size in (200_000, 1_000_000):
+            pl.select(text=text).head(size).write_ndjson(given)
+            out.unlink(missing_ok=True)
+            yield (
+                f"{size:,}",
+                command("label", given, "-m", model, "-o", out, NOTELENS_CACHE=str(folder or name)),
+            )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--rows", type=int, default=400)
     parser.add_argument("--cache", type=Path)
-    parser.add_argument("--encoding-only", action="store_true")
+    parts = ("encoding", "retraining", "definitions", "commands", "million")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     given = parser.parse_args()
-    header = ("Text", "Work", "Ours", "sentence-transformers", "Ratio")
-    table(f"Rows a second, in {fast_precision()}", header, encoding(given.corpora, given.rows))
-    if not given.encoding_only:
-        table(
+    speeds = ("Text", "Work", "Ours", "sentence-transformers", "Ratio")
+    tables = {
+        "encoding": (f"Rows a second, in {fast_precision()}", speeds, encoding(given.corpora, given.rows)),
+        "retraining": (
             "Training on 5,000 rows, vectors cached",
             ("Recipe", "Time"),
             retraining(given.corpora, given.cache),
-        )
-        table("From definitions alone", ("Work", "Result"), from_definitions(given.corpora))
-        table("Commands", ("Command", "Time, peak memory"), commands())
+        ),
+        "definitions": ("From definitions alone", ("Work", "Result"), from_definitions(given.corpora)),
+        "commands": ("Commands", ("Command", "Time, peak memory"), commands()),
+        "million": (
+            "`label`, nearly all cached",
+            ("Rows", "Time, peak memory"),
+            a_million(given.corpora, given.cache),
+        ),
+    }
+    for part in given.parts:
+        table(*tables[part])

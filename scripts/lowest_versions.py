@@ -28,7 +28,7 @@ if __name__ == "__main__":
     given, for_pytest = parser.parse_known_args()
     folder = given.folder.resolve()
     python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
-    venv.create(folder, with_pip=True)
+    venv.create(folder, with_pip=True, symlinks=os.name != "nt")
     wanted = [*map(lowest, declared("test", *given.extra)), "--editable", str(ROOT)]
     subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-compile", *wanted], check=True)
     # Kernels that this Numba compiles must not replace those of the usual one.

@@ -36,9 +36,8 @@ def encoding_of(data: bytes) -> str:
     is_telling = len(set(accents)) > 1 and len(accents) >= max(_FEWEST_ACCENTS, _LEAST_ACCENTED * len(data))
     try:
         from chardetng_py import detect
-    except (
-        ImportError
-    ):  # it is built for few systems past Python 3.13. There, all but Western text needs --encoding
+    except ImportError:
+        # It is built for few systems past Python 3.13. There, all but Western text needs --encoding.
         return UTF8 if is_telling or _UTF8_ACCENT.search(data) else "windows-1252"
     found = detect(data + b"\n", tld=None if is_telling else b"uk").lower()
     # Windows-1252 would accept damaged UTF-8 too, and garble every accent in it.

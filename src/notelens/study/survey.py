@@ -26,7 +26,7 @@ def scores_in_time(models: Sequence[Model], rows: pl.DataFrame, in_full: bool = 
     deadline, found = monotonic() + PATIENCE, []
     for piece in _pieces(rows):
         found.append([model.scores(Corpus(piece)) for model in models])
-        if not in_full and monotonic() > deadline:
+        if not in_full and monotonic() >= deadline:
             break
     return [np.concatenate(each) for each in zip(*found, strict=True)]
 
