@@ -65,9 +65,10 @@ class _Disk:
                     )
         return found
 
-    def put(self, entries: dict[bytes, bytes]) -> None:
+    def put(self, entries: dict[bytes, bytes]) -> bool:
+        """Keep the entries if there is room, and say whether they were kept."""
         if self.has_failed:
-            return
+            return False
         with self._guarded():
             if not self.path.exists():
                 self.path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -79,6 +80,8 @@ class _Disk:
             if self.path.stat().st_size < MOST_ON_DISK:
                 with closing(self._connect()) as database, database:
                     database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", entries.items())
+                return True
+        return False
 
     def _connect(self) -> sqlite3.Connection:
         database = sqlite3.connect(self.path, timeout=_WAIT_SECONDS)
@@ -114,7 +117,7 @@ def beside(path: PathLike) -> Path | None:
 
 @contextmanager
 def kept_in(folder: PathLike | None) -> Iterator[None]:
-    """Within the block, also keep vectors and a teacher's judgements in this folder, for its owner alone."""
+    """Within the block, keep vectors and a teacher's judgements in this folder, for its owner alone."""
     disk = None if folder is None else _Disk(Path(folder))
     _disks.append(disk)
     try:
@@ -136,14 +139,12 @@ def remembered(
         for text in dict.fromkeys(texts)
     }
     found = _memory.get(key_of.values())
-    if disk and (stored := disk.get([key for key in key_of.values() if key not in found])):
-        _memory.put(stored)
-        found |= stored
+    if disk:
+        found |= disk.get([key for key in key_of.values() if key not in found])
     if missing := [text for text, key in key_of.items() if key not in found]:
         for lot in answer(missing):
             entries = {key_of[text]: value for text, value in lot.items()}
             found |= entries
-            _memory.put(entries)
-            if disk:
-                disk.put(entries)
+            if not (disk and disk.put(entries)):
+                _memory.put(entries)
     return [found[key_of[text]] for text in texts]

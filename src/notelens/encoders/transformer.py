@@ -36,25 +36,29 @@ class Layer:
     second_norm: Step
 
 
+def _mapped(folder: Path) -> dict[str, Tensor]:
+    """The saved weights, mapped and not read: of the table of word pieces, only the rows in use reach memory."""
+    from safetensors.torch import load_file
+
+    return {
+        name.removeprefix("deberta."): each for name, each in load_file(folder / "model.safetensors").items()
+    }
+
+
 class Transformer:
     """The model in `folder`, up to `depth` layers, with an adapter merged into its weights."""
 
     def __init__(
         self, folder: Path, adapter: Adapter | None = None, depth: int | None = None, precision: Any = None
     ) -> None:
-        from safetensors.torch import load_file
-
         self.config = json.loads((folder / "config.json").read_bytes())
         self.family = FAMILIES[self.config["model_type"]]
         self.precision, self.heads = precision or fast_precision(), self.config["num_attention_heads"]
-        # Mapped, not read: of the table of word pieces, only the rows in use ever reach memory.
-        saved = load_file(folder / "model.safetensors")
-        self._weights = {name.removeprefix("deberta."): tensor for name, tensor in saved.items()}
-        self._adapter = adapter or {}
-        self.layers = [
-            self._layer(f"encoder.layer.{number}.")
-            for number in range(depth or self.config["num_hidden_layers"])
-        ]
+        self._adapter, self.layers = adapter or {}, []
+        self._weights = _mapped(folder)
+        for number in range(depth or self.config["num_hidden_layers"]):
+            self.layers.append(self._layer(f"encoder.layer.{number}."))
+            self._weights = _mapped(folder)  # afresh, to let go of the pages that the layer has copied
 
     def embedded(self, windows: Sequence[np.ndarray]) -> Tensor:
         """Float32 [word pieces of all the windows, width]: what the first layer is given."""
@@ -127,7 +131,7 @@ class Transformer:
 
     def _bias(self, project: Step) -> Bias | None:
         if (table := self._weights.get("encoder.relative_attention_bias.weight")) is not None:
-            return mpnet_bias(table.to(device()))
+            return mpnet_bias(table.to(device(), copy=True))
         if (table := self._weights.get("encoder.rel_embeddings.weight")) is not None:
             projected = project(self._norm("encoder.LayerNorm")(table.to(device(), torch.float32))).float()
             queries, keys, _ = projected.view(len(table), 3, self.heads, -1).permute(1, 2, 3, 0)
@@ -152,7 +156,7 @@ class Transformer:
         return lambda states: functional.linear(states.to(weight.dtype), weight, bias)
 
     def _norm(self, name: str) -> Step:
-        weight, bias = self._matrix(name)
+        weight, bias = map(torch.clone, self._matrix(name))  # a view would keep the whole file mapped
         return lambda states: functional.layer_norm(
             states, weight.shape, weight, bias, self.config["layer_norm_eps"]
         )

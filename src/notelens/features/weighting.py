@@ -26,9 +26,8 @@ def relevance(
     least. `in_rows` counts its rows. A label sees only the rows that are True in its column of `judged`.
     """
     ratios, together = np.ones(counts.width), np.zeros(counts.width, np.int32)
-    labels_by_rows = defaultdict(
-        list
-    )  # labels are often judged on the same rows, which are then counted once
+    # Labels are often judged on the same rows, which are then counted once.
+    labels_by_rows = defaultdict(list)
     for label in range(gold.shape[1]):
         labels_by_rows[b"" if judged is None else judged[rows, label].tobytes()].append(label)
     for labels in labels_by_rows.values():

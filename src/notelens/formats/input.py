@@ -32,9 +32,8 @@ class Input:
     codebook: Codebook = ()
     unit: Unit | None = None
     encodings: Counter[str] = field(default_factory=Counter)  # how many of its files are in each
-    unmatched: dict[str, NotelensError] = field(
-        default_factory=dict
-    )  # shared options that name no column here
+    # Shared options that name no column here.
+    unmatched: dict[str, NotelensError] = field(default_factory=dict)
     guessed: tuple[str, ...] = ()  # columns that were taken for labels by their look alone
     doubt: Ambiguity | None = None  # why some rows are marked `labels_in_doubt`
     notes: list[str] = field(default_factory=list)

@@ -24,9 +24,8 @@ class EncodedRow(NamedTuple):
 
     shares: np.ndarray  # of the logits
     attention: np.ndarray  # adds up to 1
-    inside: (
-        np.ndarray
-    )  # the attention before its softmax: where spans taught it, the log odds of lying in one
+    # The attention before its softmax: where spans taught it, the log odds of lying in one.
+    inside: np.ndarray
 
 
 def read_rows(network: Network, rows: Sequence[Pieces]) -> list[EncodedRow]:

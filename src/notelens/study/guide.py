@@ -108,9 +108,8 @@ class Guide:
             return self._next_miscoded(coder, after, seen)
         if queue in ("double", "settle", "catch-up", "changed"):
             order = np.flatnonzero(progress.waiting(documents, queue, coder))
-            if (
-                queue == "double"
-            ):  # at random, so that the agreement stands for all; the sample and begun ones first
+            # At random, so that the agreement stands for all; the sample and begun ones first.
+            if queue == "double":
                 begun = documents.count_in_each(documents.votes.filter(coder=coder)) > 0
                 chance = np.random.default_rng(self.seed).random(len(begun))
                 order = order[np.lexsort((chance[order], ~documents.is_sampled[order], ~begun[order]))]

@@ -105,9 +105,8 @@ def learn(
             model.save(latest)
             lesson.keys = {name: now.keys[name] for name in model.labels}
             lesson.taken_over = [lesson.keys[name] for name in _better_labels(now, model, earlier)]
-        with suppress(
-            NotelensError
-        ):  # such as text in another language, which the page is told of in its turn
+        # Such as text in another language, which the page is told of in its turn.
+        with suppress(NotelensError):
             _survey(now, earlier, model, lesson, in_full)
     return asdict(lesson)
 

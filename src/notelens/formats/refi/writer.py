@@ -93,9 +93,8 @@ def _head(
             for name, sources in cases.items()
         ],
     }
-    lists = "".join(
-        f"<{tag}>{''.join(items)}</{tag}>" for tag, items in parts.items() if items
-    )  # none may be empty
+    # The schema allows no empty list.
+    lists = "".join(f"<{tag}>{''.join(items)}</{tag}>" for tag, items in parts.items() if items)
     return f'{_DECLARATION}<Project xmlns="urn:QDA-XML:project:1.0" name="notelens" origin="notelens" {DATED}>{lists}'
 
 

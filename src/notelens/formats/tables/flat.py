@@ -29,9 +29,8 @@ def flatten(corpus: Corpus) -> pl.DataFrame:
         frame = frame.with_columns(to_cells(frame["predicted"]).fill_null(UNREAD))
     if "unknown" in frame.columns:
         frame = frame.with_columns(to_cells(frame["unknown"]).replace(NONE, None))
-    if (
-        "doc" in frame.columns and 0 < frame["doc"].null_count() < frame.height
-    ):  # a blank might continue the id above
+    # A blank might continue the id above.
+    if "doc" in frame.columns and 0 < frame["doc"].null_count() < frame.height:
         frame = frame.with_columns(pl.col("doc").fill_null(NONE))
     frame = shielded(frame, ("doc", "person", "predicted", "coder"))
     if isinstance(frame.schema.get("scores"), pl.Struct):

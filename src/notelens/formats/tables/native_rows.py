@@ -176,9 +176,8 @@ def _numbers(block: pl.DataFrame, name: str, table: InputTable) -> pl.Series:
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
         cells = without(as_text(cells)).str.strip_chars()
-        numbers = cells.str.replace(",", ".", literal=True).cast(
-            pl.Float64, strict=False
-        )  # none reaches 1,000
+        # None reaches 1,000, so a comma is a decimal one.
+        numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     if len(wrong := block[ROW].filter(~numbers.is_finite().fill_null(False) & cells.is_not_null())):
         raise table.infile.error(f"{name!r} must be a number, such as 0.25. Correct it.", f"row {wrong[0]}")
     return numbers

@@ -59,9 +59,8 @@ class Draft:
         with self._lock:
             answer = {"input": str(_known(self.inputs, key))} | answer
             if "option" in answer:
-                self._reading.updated(
-                    **{answer["option"]: answer["value"]}
-                )  # refuses a value that it can't have
+                # This refuses a value that the option can't have.
+                self._reading.updated(**{answer["option"]: answer["value"]})
             if len(answer) == 1:
                 self._answers = [each for each in self._answers if each["input"] != answer["input"]]
             else:
