@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 # A child's peak memory starts at its parent's, so a small process stands between.
@@ -46,6 +47,12 @@ def process(*arguments: object, repeats: int = 1, **environment: str) -> Cost:
 
 def command(*arguments: object, repeats: int = 1, **environment: str) -> Cost:
     return process("-m", "notelens", *arguments, repeats=repeats, **environment)
+
+
+def fresh(path: Path) -> Path:
+    """The path, with no file there: notelens would first read one, to see whether it holds coding."""
+    path.unlink(missing_ok=True)
+    return path
 
 
 def quickest(work: Callable[[], object], repeats: int = 5, budget: float = 3.0) -> float:

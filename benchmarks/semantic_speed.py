@@ -14,7 +14,7 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import polars as pl
 from curves import partly_coded, study_of
-from measure import command, duration, quickest, table
+from measure import command, duration, fresh, quickest, table
 
 import notelens
 from notelens.encoders import cache, meaning
@@ -115,10 +115,9 @@ def a_million(corpora, folder):
         notelens.load(model).predict(texts.to_list())
         for size in (200_000, 1_000_000):
             pl.select(text=text).head(size).write_ndjson(given)
-            out.unlink(missing_ok=True)
             yield (
                 f"{size:,}",
-                command("label", given, "-m", model, "-o", out, NOTELENS_CACHE=str(folder or name)),
+                command("label", given, "-m", model, "-o", fresh(out), NOTELENS_CACHE=str(folder or name)),
             )
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 import peers
 import polars as pl
-from measure import command, duration, quickest, table
+from measure import command, duration, fresh, quickest, table
 from workloads import shapes, spliced
 
 import notelens
@@ -71,7 +72,12 @@ def recipes(corpora: Path, folder: Path) -> None:
 
         def label(size: int) -> object:
             return command(
-                "label", folder / f"{size}.jsonl", "-m", folder / "1000.notelens", "-o", folder / "out.jsonl"
+                "label",
+                folder / f"{size}.jsonl",
+                "-m",
+                folder / "1000.notelens",
+                "-o",
+                fresh(folder / "out.jsonl"),
             )
 
         yield across(f"`train`, {recipe}", train, 1_000, 1_000 if recipe in HINGE else min(largest, 100_000))
@@ -113,10 +119,14 @@ def commands(corpora: Path, folder: Path) -> None:
         notelens.write(notelens.Corpus(study), folder / f"study{size}.jsonl")
         notelens.write(notelens.Corpus(coders), folder / f"coders{size}.jsonl")
 
-    def row(name: str, stem: str, *options: object, smallest: int = 1_000, largest: int = SIZES[-1]) -> tuple:
+    def row(
+        name: str, stem: str, *options: object, out: str = "", smallest: int = 1_000, largest: int = SIZES[-1]
+    ) -> tuple:
         return across(
             f"`{name}`",
-            lambda size: command(name, folder / f"{stem}{size}.jsonl", *options),
+            lambda size: command(
+                name, folder / f"{stem}{size}.jsonl", *options, *(["-o", fresh(folder / out)] if out else [])
+            ),
             smallest,
             largest,
         )
@@ -128,21 +138,19 @@ def commands(corpora: Path, folder: Path) -> None:
         yield row("label", "", "-m", model, smallest=1, largest=100_000)
         yield row("evaluate", "", "-m", model, smallest=1)
         yield row("crossval", "", "--folds", 3, largest=100_000)
-        yield row("convert", "", "-o", folder / "out.csv", smallest=1)
+        yield row("convert", "", out="out.csv", smallest=1)
         yield across("`sample`", sample, smallest=1_000)
         yield row("prevalence", "study", "-m", model, "--by", "site")
         yield row("agreement", "coders")
-        yield row("report", "study", "-m", model, "-o", folder / "out.html")
+        yield row("report", "study", "-m", model, out="out.html")
 
     table("Commands, whole process", HEADER, rows())
 
 
 def unusual(corpora: Path, folder: Path) -> None:
     def row(name: str, corpus: notelens.Corpus) -> tuple:
-        notelens.write(corpus, given := folder / "in.jsonl")
-        notelens.write(
-            corpus.with_frame(corpus.frame.head(len(corpus) // 10)), tenth := folder / "tenth.jsonl"
-        )
+        notelens.write(corpus, given := fresh(folder / "in.jsonl"))
+        notelens.write(corpus.take(np.arange(len(corpus) // 10)), tenth := fresh(folder / "tenth.jsonl"))
         trained = command("train", tenth, "-o", folder / "m.notelens")
         model, texts = notelens.load(folder / "m.notelens"), corpus.texts
         predicted = duration(quickest(lambda: model.predict(texts), 2))
@@ -150,7 +158,7 @@ def unusual(corpora: Path, folder: Path) -> None:
             name,
             trained,
             predicted,
-            command("label", given, "-m", folder / "m.notelens", "-o", folder / "out.jsonl"),
+            command("label", given, "-m", folder / "m.notelens", "-o", fresh(folder / "out.jsonl")),
         )
 
     inputs = shapes(notelens.read(corpora / "goemotions/train.jsonl"), 100_000)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
-from measure import command, duration, process, quickest, table
+from measure import command, duration, fresh, process, quickest, table
 from workloads import spliced
 
 import notelens
@@ -148,7 +148,7 @@ def scale(corpora: Path, folder: Path) -> None:
 
     def rows() -> Iterator[tuple]:
         for size in (50_000, 500_000):
-            notelens.write(spliced(source, size), given)
+            notelens.write(spliced(source, size), fresh(given))
             yield "`train`", f"{size:,}", command("train", given, "-o", model), ""
         notelens.train(source).save(model)
         loaded, corpus = notelens.load(model), spliced(source, 1_000_000)

@@ -15,7 +15,7 @@ from xlsxwriter.utility import xl_col_to_name
 from notelens.core.progress import task
 
 _SHEET = "xl/worksheets/sheet1.xml"
-_ROWS_AT_ONCE = 20_000
+_CELLS_AT_ONCE = 200_000  # each takes some hundred bytes on its way to XML
 _EXACT_BELOW = 1e15  # Excel keeps 15 digits
 _TEXT = '<t xml:space="preserve">'
 _PLAIN = f'<r><rPr><sz val="11"/><rFont val="Calibri"/></rPr>{_TEXT}'
@@ -52,15 +52,14 @@ def write_filled(
 
 
 def _blocks(cells: pl.DataFrame, styles: Sequence[int], regions: pl.Series) -> Iterator[str]:
+    size = _CELLS_AT_ONCE // cells.width
     with task("Writing the workbook", cells.height) as advance:
-        for first in range(0, cells.height, _ROWS_AT_ONCE):
-            block = cells.slice(first, _ROWS_AT_ONCE)
+        for first in range(0, cells.height, size):
+            block = cells.slice(first, size)
             numbers = pl.lit(pl.int_range(first + 2, first + 2 + block.height, eager=True).cast(pl.String))
             parts = [pl.lit('<row r="'), numbers, pl.lit('">')]
             for at, (values, style) in enumerate(zip(block, styles, strict=True)):
-                rest = _contents(
-                    values, regions.slice(first, _ROWS_AT_ONCE) if values.name == "text" else None
-                )
+                rest = _contents(values, regions.slice(first, size) if values.name == "text" else None)
                 parts.append(pl.concat_str(pl.lit(f'<c s="{style}" r="{xl_col_to_name(at)}'), numbers, rest))
             yield pl.select(pl.concat_str(*parts, pl.lit("</row>"), ignore_nulls=True).str.join()).item()
             advance(block.height)
