@@ -34,7 +34,8 @@ event.register("numba:compile", _FirstCompile())
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, release the GIL, and cache wherever Numba finds a writable folder."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # No kernel is passed around as a value, so none needs a C wrapper, which is a fifth of the time to compile.
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled
