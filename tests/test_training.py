@@ -8,6 +8,7 @@ from notelens.core.codebook import Code
 from notelens.recipes import nrc
 from notelens.stats.metrics import count, micro_f1
 from notelens.training.gathering import examples_of
+from notelens.training.thresholds import choose_thresholds
 
 
 def noisy(planted, documents, seed):
@@ -93,6 +94,17 @@ def test_aiming_at_a_recall_reaches_it(planted, recall):
     assert count(new.label_matrix(model.labels), model.predict(new)).micro().recall == pytest.approx(
         recall, abs=0.08
     )
+
+
+def test_a_stack_is_lenient_to_a_label_only_while_its_examples_are_few():
+    random, settings = np.random.default_rng(0), {"aim": "balanced", "recall": 0.0}
+    chances = random.beta([0.01, 1], [10, 1], (2000, 2)).clip(1e-6, 1 - 1e-6)
+    logits, gold = np.log(chances / (1 - chances)), random.random(chances.shape) < chances
+    assert gold[:, 0].sum() < 5 and gold[:, 1].sum() > 900
+    scarce, common = choose_thresholds(logits, gold, settings) - choose_thresholds(
+        logits, gold, settings, logits[:0]
+    )
+    assert scarce > 0.3 and 0 <= common < 0.01
 
 
 def test_a_label_that_is_never_given_is_reported(planted):

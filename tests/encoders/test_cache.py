@@ -49,6 +49,15 @@ def test_a_damaged_cache_is_passed_over(ask, tmp_path, caplog):
     assert "memory only" in caplog.text
 
 
+@pytest.mark.parametrize(("room", "in_memory"), [(10**6, 0), (0, 2)])
+def test_memory_holds_only_what_the_disk_has_no_room_for(ask, tmp_path, monkeypatch, room, in_memory):
+    monkeypatch.setattr(cache, "MOST_ON_DISK", room)
+    with cache.kept_in(tmp_path):
+        for _ in range(2):
+            ask(["a", "bb"])
+            assert len(cache._memory.entries) == in_memory
+
+
 def test_memory_is_bounded(monkeypatch):
     monkeypatch.setattr(cache, "MOST_IN_MEMORY", 5000)
     memory = cache._Memory()
