@@ -12,6 +12,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import psutil
 from distributed import Client, LocalCluster
 from measure import duration, table
@@ -20,9 +21,12 @@ from workloads import spliced
 import notelens
 from notelens import cluster
 from notelens.cli import main
+from notelens.encoders import cache
+from notelens.encoders.downloads import is_downloaded
 from notelens.formats import reading
 
 FILES = 8
+HEADER = ("Output", "Storage", "Workers", "Time", "Gain", "The client's share of CPU time")
 
 
 def cpu_seconds(processes: list[int]) -> float:
@@ -36,7 +40,7 @@ def label(*arguments: object) -> None:
         assert not ended.code
 
 
-def runs(folder: Path, ending: str) -> Iterator[tuple]:
+def runs(folder: Path, ending: str, storages: tuple[str, ...] = ("shared", "not shared")) -> Iterator[tuple]:
     out, outputs, alone = folder / f"out.{ending}", [], {}
     for workers in (1, 2):
         # The scheduler runs in this process, so its work counts as the client's.
@@ -48,8 +52,9 @@ def runs(folder: Path, ending: str) -> Iterator[tuple]:
             processes = list(client.run(os.getpid).values())
             job = ("-m", folder / "m.notelens", "-o", out, "--scheduler", local.scheduler_address)
             label(folder / "parts" / "0.jsonl", *job)  # loads the kernels
-            for storage in ("shared", "not shared"):
+            for storage in storages:
                 out.unlink()
+                cache._memory = cache._Memory()
                 before = time.perf_counter(), time.process_time(), cpu_seconds(processes)
                 with (
                     nullcontext()
@@ -85,11 +90,24 @@ def benchmark(corpora: Path, rows: int) -> None:
         readers = "a worker a file" if size > reading.COMPARED_BYTES else "one worker"
         table(
             f"`label` with `standard`: {rows:,} sentences in {FILES} files, read on shared storage by {readers}",
-            ("Output", "Storage", "Workers", "Time", "Gain", "The client's share of CPU time"),
+            HEADER,
             (row for ending in ("jsonl", "parquet") for row in runs(folder, ending)),
         )
 
 
+def encoding(corpora: Path) -> None:
+    source = notelens.read(corpora / "goemotions/dev.jsonl")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        notelens.train(source.take(np.arange(300)), "semantic").save(folder / "m.notelens")
+        (folder / "parts").mkdir()
+        for number, part in enumerate((source.frame[300:900], source.frame[900:2_300])):
+            part.select("text").write_ndjson(folder / "parts" / f"{number}.jsonl")
+        table("`label` with `semantic`: 2,000 sentences", HEADER, runs(folder, "jsonl", ("shared",)))
+
+
 if __name__ == "__main__":
-    os.environ |= {"NOTELENS_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+    os.environ |= {"NOTELENS_THREADS": "1", "POLARS_MAX_THREADS": "1", "NOTELENS_CACHE": "memory"}
     benchmark(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 2_600_000)
+    if is_downloaded():
+        encoding(Path(sys.argv[1]))

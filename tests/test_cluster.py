@@ -11,6 +11,7 @@ import pytest
 
 import notelens
 from notelens.cli import label
+from notelens.encoders import cache, meaning
 from notelens.encoders.running import in_lots
 from notelens.formats import reading
 
@@ -193,6 +194,16 @@ def test_encoding_and_judging_run_on_the_workers(dask):
     assert len(lots) > 3
     assert {text: found for text, (_, found) in answers.items()} == {text: text + "!" for text in texts}
     assert str(os.getpid()) not in {process for process, _ in answers.values()}
+
+
+def test_a_real_encoder_on_the_workers_gives_the_local_output(dask, job_of, downloaded, cli, monkeypatch):
+    downloaded("small")
+    (address, client, _), (command, local) = dask, job_of("semantic")
+    client.run(lambda folder: os.environ.update(NOTELENS_MODELS=folder), os.environ["NOTELENS_MODELS"])
+    monkeypatch.setattr(cache, "_memory", cache._Memory())
+    monkeypatch.setattr(meaning, "opened", lambda *_: pytest.fail("the client encoded"))
+    assert cli(*command, "--scheduler", address).code == 0
+    assert content(command[-1]) == local
 
 
 def test_a_worker_killed_mid_run_changes_nothing(dask, job_of, is_shared, cli, monkeypatch):
