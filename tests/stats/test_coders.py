@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from notelens.core.corpus import Corpus
-from notelens.stats.coders import SETTLED, independent, merge_coders
+from notelens.stats.coders import independent, merge_coders
+from notelens.stats.matching import SETTLED
 from notelens.stats.miscoded import probably_miscoded
 
 

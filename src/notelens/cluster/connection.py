@@ -1,7 +1,5 @@
 """A Dask cluster as an ordered `map`, whose errors and messages come back as if the work had run here."""
 
-import logging
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +14,6 @@ from notelens.core.progress import log
 distributed = import_extra("distributed", "cluster", "--scheduler")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Message = tuple[int, str]  # a level of logging, and the words
 _QUEUED_A_THREAD = 2  # one task running and one ready, so that no worker waits and little text is in flight
 
 
@@ -56,24 +53,6 @@ class Cluster:
         """Whether `check()` is true on every worker that is there now."""
         answers = self.client.run(check, on_error="return").values()
         return bool(answers) and all(answer is True for answer in answers)
-
-
-@contextmanager
-def withheld_messages() -> Iterator[list[Message]]:
-    """Gather what this thread would log, in place of logging it."""
-    messages: list[Message] = []
-    thread = threading.get_ident()
-
-    def is_others(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
-            messages.append((record.levelno, record.getMessage()))
-        return record.thread != thread
-
-    log.addFilter(is_others)
-    try:
-        yield messages
-    finally:
-        log.removeFilter(is_others)
 
 
 @dataclass(frozen=True, repr=False)

@@ -16,14 +16,14 @@ from uuid import uuid4
 import numpy as np
 import polars as pl
 
-from notelens.cluster.connection import Cluster, Message, withheld_messages
+from notelens.cluster.connection import Cluster
 from notelens.cluster.labelling import Labeller, packed
 from notelens.core import progress
 from notelens.core.codebook import Codebook
 from notelens.core.corpus import PEOPLE_COLUMNS, Corpus, Unit
 from notelens.core.errors import NotelensError
 from notelens.core.files import replacing
-from notelens.core.progress import log
+from notelens.core.progress import Message, log, withheld_messages
 from notelens.formats import reading, writing
 from notelens.formats.input import Input
 from notelens.formats.locating import find_inputs

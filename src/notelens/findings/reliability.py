@@ -11,10 +11,11 @@ from notelens.core.errors import NotelensError
 from notelens.findings.scoring import score_study
 from notelens.models.model import Model
 from notelens.stats.agreement import coder_agreement, pair_agreement, reading_pairs
-from notelens.stats.coders import ORIGINS, independent, merge_coders, sentence_ids
+from notelens.stats.coders import independent, merge_coders
 from notelens.stats.columns import column_values
 from notelens.stats.disclosure import SMALLEST_SHOWN, writers_with
 from notelens.stats.evaluation import require_labels
+from notelens.stats.matching import ORIGINS, sentence_ids
 from notelens.stats.metrics import summing
 from notelens.stats.miscoded import probably_miscoded
 from notelens.stats.units import without_addresses

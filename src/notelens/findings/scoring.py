@@ -1,8 +1,6 @@
 """Score every row of a study so that no coded row is scored by a model that trained on it."""
 
-import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +9,7 @@ import polars as pl
 
 from notelens.core.corpus import MODEL_COLUMNS, PEOPLE_COLUMNS, Corpus
 from notelens.core.errors import NotelensError
-from notelens.core.progress import log
+from notelens.core.progress import withheld_messages
 from notelens.models.model import Model
 from notelens.models.protocol import logistic
 from notelens.recipes import default_recipe
@@ -94,7 +92,7 @@ def fold_models(corpus: Corpus, like: Model | None, seed: int) -> Iterator[tuple
         # Every fold is given the same texts, so a teacher's judgements of them are worked out once.
         coding = (pl.when(pl.Series(trains)).then(name) for name in PEOPLE_COLUMNS if name in frame.columns)
         try:
-            with _without_notices():
+            with withheld_messages():  # what is said of one fold's rows is not true of the input
                 return train(corpus.with_frame(frame.with_columns(coding)), recipe, settings, seed)
         except NotelensError as error:
             raise Untrainable(str(error)) from error
@@ -127,20 +125,6 @@ def score_names(corpus: Corpus) -> list[str]:
     """The labels in the corpus's own `scores`."""
     is_struct = isinstance(corpus.frame.schema.get("scores"), pl.Struct)
     return corpus.frame["scores"].struct.fields if is_struct else []
-
-
-@contextmanager
-def _without_notices() -> Iterator[None]:
-    """What training says of one fold's rows is not true of the user's input."""
-
-    def drop(record: logging.LogRecord) -> bool:
-        return False
-
-    log.addFilter(drop)
-    try:
-        yield
-    finally:
-        log.removeFilter(drop)
 
 
 def _model_scores(corpus: Corpus, labels: Sequence[str], model: Model) -> Scoring:

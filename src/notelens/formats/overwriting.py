@@ -1,8 +1,6 @@
 """What would be lost if an output replaced a file: an input inside a folder, people's coding or a codebook."""
 
-import logging
 import re
-import threading
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,7 +12,7 @@ import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
-from notelens.core.progress import log, shown_by
+from notelens.core.progress import shown_by, withheld_messages
 from notelens.formats.input import Input
 from notelens.formats.locating import find_inputs
 from notelens.formats.options import Ambiguity, ReadOptions
@@ -23,7 +21,7 @@ from notelens.formats.registry import READERS
 from notelens.formats.settling import settle, tables_in
 from notelens.formats.tables import columns
 from notelens.formats.tables.columns import TO_CHECK
-from notelens.stats.coders import comparable
+from notelens.stats.matching import comparable
 
 _MOST_READINGS = 20  # tried of a file that can be read in several ways
 _PROSE = r"\S+\s+\S+\s+\S"  # three words, which the cells of a table of results seldom have
@@ -138,14 +136,5 @@ def _marks_of_cases(path: Path, options: ReadOptions) -> np.ndarray:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Hide what the readers say of a file that nobody asked to read."""
-    reader = threading.get_ident()
-
-    def is_others(record: logging.LogRecord) -> bool:
-        return record.thread != reader
-
-    log.addFilter(is_others)
-    try:
-        with shown_by(None):
-            yield
-    finally:
-        log.removeFilter(is_others)
+    with withheld_messages(), shown_by(None):
+        yield

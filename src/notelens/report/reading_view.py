@@ -18,8 +18,9 @@ from notelens.models.starter import STARTER_NOTICE
 from notelens.report import page
 from notelens.report.names import in_tree_order
 from notelens.report.palette import colours
-from notelens.stats.coders import MEMOS, ORIGINS, sentence_ids
+from notelens.stats.coders import MEMOS
 from notelens.stats.columns import column_values
+from notelens.stats.matching import ORIGINS, sentence_ids
 from notelens.stats.units import without_addresses
 
 # The rest wait in the file as data until they are scrolled to or found, so that a large page opens at once.

@@ -6,18 +6,7 @@ import polars as pl
 from notelens.core.corpus import NAMES, SPANS, Corpus
 from notelens.core.errors import unknown
 from notelens.core.progress import log
-from notelens.stats.matching import ORIGINS, SETTLED, comparable, moved_spans, sentence_ids
-
-__all__ = [
-    "CORRECTION",
-    "ORIGINS",
-    "RULES",
-    "SETTLED",
-    "comparable",
-    "independent",
-    "merge_coders",
-    "sentence_ids",
-]
+from notelens.stats.matching import ORIGINS, SETTLED, moved_spans, sentence_ids
 
 RULES = {
     "majority": "more than half of its coders gave it",

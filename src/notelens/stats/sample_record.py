@@ -8,8 +8,8 @@ import polars as pl
 
 from notelens.core.corpus import PEOPLE_COLUMNS, Corpus
 from notelens.core.errors import NotelensError
-from notelens.stats.coders import sentence_ids
 from notelens.stats.columns import column_values
+from notelens.stats.matching import sentence_ids
 
 SAMPLE_COLUMNS = ("sample_chance", "sample_unit", "sample_stratum", "sample_record")
 # Review's queues that pick rows for what they say, and all those that show a model's suggestions.

@@ -11,7 +11,7 @@ import polars as pl
 from notelens.core.codebook import Code, Codebook
 from notelens.core.corpus import NAMES, SPANS, Corpus
 from notelens.formats.frames import stack
-from notelens.stats.coders import SETTLED
+from notelens.stats.matching import SETTLED
 from notelens.stats.sample_record import SAMPLE_COLUMNS
 from notelens.study import reviewrows
 from notelens.study.reviewrows import DOCUMENT, SENTENCE, STAMP

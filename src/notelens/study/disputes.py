@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from notelens.stats.coders import SETTLED
+from notelens.stats.matching import SETTLED
 from notelens.study.reviewrows import DOCUMENT, SENTENCE
 
 _IS_VOTE = pl.col("coder").ne_missing(SETTLED)

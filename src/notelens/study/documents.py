@@ -9,7 +9,7 @@ import polars as pl
 
 from notelens.core.corpus import Corpus
 from notelens.core.errors import NotelensError
-from notelens.stats.coders import SETTLED
+from notelens.stats.matching import SETTLED
 from notelens.stats.sample_record import AIDED_QUEUES
 from notelens.study import contents
 from notelens.study.reviewrows import (

@@ -5,7 +5,8 @@ import polars as pl
 
 from notelens.core.codebook import Code
 from notelens.core.corpus import NAMES, PEOPLE_COLUMNS, Corpus
-from notelens.stats.coders import CORRECTION, SETTLED, independent, merge_coders, sentence_ids
+from notelens.stats.coders import CORRECTION, independent, merge_coders
+from notelens.stats.matching import SETTLED, sentence_ids
 from notelens.study import given_labels
 from notelens.study.reviewrows import (
     DOCUMENT,

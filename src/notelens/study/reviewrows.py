@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from notelens.core.corpus import NAMES, SPANS
-from notelens.stats.coders import SETTLED
+from notelens.stats.matching import SETTLED
 
 # Columns of the store's own, named so as not to meet a user's.
 DOCUMENT = "notelens:document"

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
 from notelens.core.codebook import Code
-from notelens.stats.coders import SETTLED
+from notelens.stats.matching import SETTLED
 from notelens.study.search import Status
 from notelens.study.store import Decision
 
