@@ -16,8 +16,8 @@ from notelens.sklearn import SentenceClassifier
 SIZES = (1, 1_000, 100_000, 1_000_000)
 HEADER = ("Sentences", *(f"{size:,}" for size in SIZES))
 # The largest input worth the wait, for recipes that parse or run an encoder.
-LARGEST = {"neural": 1_000, "oslo": 1_000, "latent": 100_000, "nrc-latent": 100_000}
-# Spliced rows are near-copies, which drive these recipes' searches to costs at which the hinge converges slowly.
+LARGEST = {"semantic": 1_000, "neural": 1_000, "oslo": 1_000, "latent": 100_000, "nrc-latent": 100_000}
+# Spliced rows are near-copies, on which these recipes' searches take minutes at 100,000.
 HINGE = ("nrc", "nrc-latent")
 
 
