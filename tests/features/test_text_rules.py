@@ -1,6 +1,7 @@
 """What holds for every template: no contact details, one spelling of accents, scope and plain wording."""
 
 import unicodedata
+import weakref
 
 import numpy as np
 import pytest
@@ -58,6 +59,15 @@ def test_composed_and_decomposed_accents_give_the_same_features(texts):
         ours, theirs = template.extract(apart), template.extract(Batch(texts))
         np.testing.assert_equal(ours[:3], theirs[:3])
         assert ours.spell(np.arange(len(ours.keys))) == theirs.spell(np.arange(len(ours.keys)))
+
+
+def test_a_batch_is_freed_with_its_last_use_whatever_was_extracted():
+    for template in templates_named([*TEMPLATES, "scope"]):
+        batch = Batch(["I was not glad of it, e\u0301ven so."])
+        batch.analysis(template.extract)
+        alive = weakref.ref(batch)
+        del batch
+        assert alive() is None, template.name
 
 
 @given(st.lists(st.text("ab.é \t\n\xa0", max_size=14), min_size=1, max_size=4))

@@ -171,19 +171,13 @@ class Model:
 
     def _logits(self, piece: Batch) -> np.ndarray:
         sentences = split_narratives(piece, self.narrative_length)
-        try:
-            return sentences.highest(self.predictor.logits(sentences.batch))
-        finally:
-            sentences.batch.forget()
+        return sentences.highest(self.predictor.logits(sentences.batch))
 
     def _with_regions(self, piece: Batch) -> tuple[np.ndarray, Regions]:
         sentences = split_narratives(piece, self.narrative_length)
-        try:
-            logits = self.predictor.logits(sentences.batch)
-            regions = self.predictor.regions(sentences.batch, logits > self.predictor.thresholds)
-            return sentences.highest(logits), sentences.in_rows(regions)
-        finally:
-            sentences.batch.forget()
+        logits = self.predictor.logits(sentences.batch)
+        regions = self.predictor.regions(sentences.batch, logits > self.predictor.thresholds)
+        return sentences.highest(logits), sentences.in_rows(regions)
 
     def _by_document(self, piece: Batch) -> tuple[np.ndarray, Regions]:
         documents = Joined.of(piece)

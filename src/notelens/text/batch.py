@@ -1,7 +1,7 @@
 """Texts that are processed together, with the analyses that templates share."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse, pairwise
 from typing import Any, TypeVar
 
@@ -64,14 +64,13 @@ class Batch:
         is_edge[1:-1] = self.documents[1:] != self.documents[:-1]
         return np.flatnonzero(is_edge)
 
-    def words(self, tokens: np.ndarray) -> list[str]:
-        """The lower-cased spelling of the tokens with these numbers."""
-        places = (self.token_rows[tokens], self.tokens.begin[tokens], self.tokens.end[tokens])
-        texts = self.texts
-        return [
-            fold(texts[row][begin:end])
-            for row, begin, end in zip(*(each.tolist() for each in places), strict=True)
-        ]
+    @property
+    def words(self) -> Callable[[np.ndarray], list[str]]:
+        """A function from tokens' numbers to their lower-cased spelling.
+
+        An analysis may keep it. One that kept the batch would make a cycle, and hold its memory long after use.
+        """
+        return partial(_spelled, self.texts, self.tokens)
 
     def analysis(self, analyse: Callable[["Batch"], Analysis]) -> Analysis:
         """Run `analyse` once for this batch, however many templates ask. It is kept in memory only."""
@@ -104,3 +103,11 @@ class Batch:
             yield from (
                 Batch(self.texts[start:end], self.documents[start:end]) for start, end in pairwise(edges)
             )
+
+
+def _spelled(texts: Sequence[str], tokens: Tokens, chosen: np.ndarray) -> list[str]:
+    places = np.searchsorted(tokens.starts, chosen, "right") - 1, tokens.begin[chosen], tokens.end[chosen]
+    return [
+        fold(texts[row][begin:end])
+        for row, begin, end in zip(*(each.tolist() for each in places), strict=True)
+    ]

@@ -17,13 +17,14 @@ def _edges(batch: Batch) -> Occurrences:
     tokens = np.column_stack([first, np.minimum(first + 1, last), last])
     keys = words[tokens] ^ _SALTS
     keys[:, 1] += words[first] * _SALTS[0] + (first == last)
+    words_at = batch.words
 
     def spell(which: np.ndarray) -> list[str]:
         rows, kinds = np.divmod(which, 3)
         spelled = zip(
             kinds.tolist(),
-            batch.words(first[rows]),
-            batch.words(tokens[rows, kinds]),
+            words_at(first[rows]),
+            words_at(tokens[rows, kinds]),
             (first < last)[rows],
             strict=True,
         )

@@ -32,9 +32,10 @@ def pairs(batch: Batch, keys: np.ndarray, distance: int = 1) -> tuple[np.ndarray
 
 def _bigrams(batch: Batch) -> Occurrences:
     starts, keys, last = pairs(batch, batch.tokens.keys)
+    words_at = batch.words
 
     def spell(which: np.ndarray) -> list[str]:
-        return list(map("{} {}".format, batch.words(last[which] - 1), batch.words(last[which])))
+        return list(map("{} {}".format, words_at(last[which] - 1), words_at(last[which])))
 
     return Occurrences(starts, keys, last, spell)
 

@@ -21,12 +21,13 @@ def _prefixes(batch: Batch) -> Occurrences:
     tokens = np.empty(most, np.int32)
     _hash_prefixes(*batch.encoded, *batch.tokens[:3], tables()[1], starts, keys, tokens)
     tokens = tokens[: starts[-1]]
+    words_at = batch.words
 
     def spell(which: np.ndarray) -> list[str]:
         ranks = which - np.searchsorted(tokens, tokens[which])
         return [
             word[: _SIZES[rank]] + "-"
-            for word, rank in zip(batch.words(tokens[which]), ranks.tolist(), strict=True)
+            for word, rank in zip(words_at(tokens[which]), ranks.tolist(), strict=True)
         ]
 
     return Occurrences(starts, keys[: starts[-1]], tokens, spell)

@@ -12,10 +12,11 @@ def _skip_grams(batch: Batch) -> Occurrences:
     last = np.concatenate([near[2], far[2]])
     order = np.argsort(last, kind="stable")
     last = last[order]
+    words_at = batch.words
 
     def spell(which: np.ndarray) -> list[str]:
         firsts = last[which] - np.where(order[which] < len(near[2]), 2, 3)
-        return list(map("{} … {}".format, batch.words(firsts), batch.words(last[which])))
+        return list(map("{} … {}".format, words_at(firsts), words_at(last[which])))
 
     return Occurrences(near[0] + far[0], np.concatenate([near[1], far[1]])[order], last, spell)
 
