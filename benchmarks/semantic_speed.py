@@ -107,7 +107,7 @@ def a_million(corpora, folder):
     texts = pl.concat(notelens.read(corpora / f"{name}.jsonl").frame["text"] for name in names)
     row = pl.int_range(1_000_000)
     text = pl.lit(texts).gather(row % len(texts)) + pl.when(row % 2000 == 0).then(
-        pl.format(" {}", row)
+        pl.format(f" {os.getpid()} {{}}", row)
     ).otherwise(pl.lit(""))
     with tempfile.TemporaryDirectory() as name, cache.kept_in(folder or name):
         given, model, out = (Path(name) / each for each in ("in.jsonl", "m.notelens", "out.parquet"))

@@ -32,6 +32,8 @@ from notelens.text.units import unit_of
 Result = TypeVar("Result")
 # Small enough for a piece's arrays to stay in the processor's cache.
 _PIECE_CHARACTERS = 100_000
+# An encoder shares each piece out in lots, and a cluster needs many of those to keep its workers busy.
+_ENCODED_PIECE_CHARACTERS = 600_000
 # What every card holds.
 _CARD = {
     "recipe": str, "settings": dict, "chosen": dict, "rows": int, "documents": int, "privacy": str, "notes": list,
@@ -191,9 +193,10 @@ class Model:
             finally:
                 piece.forget()
 
-        each = map if uses_encoder(self.predictor) else in_threads
+        encodes = uses_encoder(self.predictor)
+        pieces = batch.pieces(_ENCODED_PIECE_CHARACTERS if encodes else _PIECE_CHARACTERS)
         with progress.task("Labelling", len(batch)) as advance:
-            for size, result in each(run, batch.pieces(_PIECE_CHARACTERS)):
+            for size, result in (map if encodes else in_threads)(run, pieces):
                 advance(size)
                 yield result
 
