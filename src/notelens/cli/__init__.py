@@ -39,7 +39,7 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Our libraries' start-up makes a million lasting objects, and searching them for garbage is a fifth of a short run.
+    # Our libraries' start-up makes many lasting objects, and searching them for garbage is a fifth of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):

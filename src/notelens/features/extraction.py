@@ -49,9 +49,7 @@ class Extraction:
 
     @cached_property
     def _learnable(self) -> Batch:
-        return (
-            self._source[0]._learnable.take(self._source[1]) if self._source else without_contacts(self.batch)
-        )
+        return without_contacts(self.batch)
 
     def pieces(self) -> Iterator[Batch]:
         """The rows in consecutive batches, as a model may learn from them: with no contact details."""

@@ -24,8 +24,8 @@ def as_margins(logits: np.ndarray) -> np.ndarray:
     return np.column_stack([margins, margins.max(axis=1)])
 
 
-CURVE_CELLS = 3
-OWN_CELLS = 6
+CURVE_CELLS = 3  # the first cells, which apply at the threshold
+OWN_CELLS = 6  # the first cells, which are of the mean margin
 
 
 class Places(NamedTuple):

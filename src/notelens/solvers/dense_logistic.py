@@ -48,11 +48,8 @@ def fit_dense(
         steep = np.maximum(penalty + along.T @ curves, flat)
         scaled = gradient / flat + axes @ (axes.T @ gradient * (1 / steep - 1 / flat))
         carried = np.maximum(_sums(scaled, gradient - before), 0) / size_before
-        direction, before, size_before = (
-            carried * direction - scaled,
-            gradient,
-            _sums(scaled, gradient) + 1e-30,
-        )
+        direction = carried * direction - scaled
+        before, size_before = gradient, _sums(scaled, gradient) + 1e-30
         moves = rows @ direction
         longest = _LONGEST_MOVE / (np.abs(moves).max(axis=0, initial=0) + 1e-12)
         for _ in range(_LINE_STEPS):

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from notelens.core.errors import NotelensError
 from notelens.study.jobs import Job, Jobs
 
-FIRST_LOOK = 0.15
-LATER_LOOKS = 0.5
+# Seconds that a request waits for its job, so that quick work needs no more.
+FIRST_LOOK, LATER_LOOKS = 0.15, 0.5
 
 
 class Numbered(BaseModel):
