@@ -191,7 +191,7 @@ def test_shards_give_the_gradient_of_the_whole_batch(tiny_encoder, planted, monk
         finetune.fine_tune(start, targets, batches, 1e-3, int, is_alone=each) for each in (False, True)
     )
     assert np.abs(whole.head - start.head).max() > 1e-3
-    np.testing.assert_allclose(whole.head, shared.head, rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(whole.head, shared.head, rtol=1e-4, atol=1e-4)
     name = "embeddings.word_embeddings.weight"
     np.testing.assert_array_equal(whole.body[name], encoder.body[name])
 

@@ -217,9 +217,8 @@ class Tab:
 
     def wait_for_suggestions(self):
         self.expect(self.find(".chip.suggested").first).to_be_visible(timeout=LONG)
-        self.page.wait_for_timeout(
-            300
-        )  # the page takes no Enter that comes before anyone could have read them
+        # The page takes no Enter that comes before anyone could have read them.
+        self.page.wait_for_timeout(300)
 
     def point_at(self, row, unit):
         """Where a UTF-16 unit of a sentence begins on the screen."""
